@@ -1,0 +1,97 @@
+package wire
+
+import "github.com/yourcall/yourcall/app/words"
+
+// EntryKind says what a transcript entry is.
+type EntryKind string
+
+// The kinds, each with the fields that it uses.
+const (
+	UserEntry   EntryKind = "user"   // Text, Request
+	ReplyEntry  EntryKind = "reply"  // Text (Markdown), Blocks
+	CallEntry   EntryKind = "call"   // Step
+	NoticeEntry EntryKind = "notice" // Notice
+)
+
+// Entry is one item of the transcript.
+type Entry struct {
+	N    int       `json:"n"` // counts from 0, with no gaps
+	Kind EntryKind `json:"kind"`
+
+	Text    string        `json:"text,omitempty"`
+	Request string        `json:"request,omitempty"` // the ID of the Send
+	Blocks  []Node        `json:"blocks,omitempty"`
+	Step    *Step         `json:"step,omitempty"`
+	Notice  *words.Phrase `json:"notice,omitempty"`
+}
+
+// Authority is what let a call run, or kept it from running.
+type Authority string
+
+// The authorities.
+const (
+	AllowedOnce    Authority = "allowed"
+	AllowedChat    Authority = "allowed_chat"   // allowed, and remembered for this chat
+	AllowedAlways  Authority = "allowed_always" // allowed, and remembered for all chats
+	ByPermission   Authority = "permission"
+	NeedsNoAnswer  Authority = "ungated"
+	NotAllowed     Authority = "none"    // denied, retired, expired or malformed
+	RanWithoutAsks Authority = "unasked" // the agent's own backend ran it
+)
+
+// Status is how far a call has come.
+type Status string
+
+// The statuses.
+const (
+	Waiting Status = "waiting"
+	Running Status = "running"
+	Done    Status = "done"
+	Broke   Status = "failed"
+	Skipped Status = "skipped"
+	Halted  Status = "cancelled" // stopped while it ran
+	Unknown Status = "unknown"   // the server died while it ran
+	NotRun  Status = "not_run"   // the server died before it began
+)
+
+// Step is a call and what came of it.
+type Step struct {
+	Call      Call      `json:"call"`
+	Authority Authority `json:"authority"`
+	Status    Status    `json:"status"`
+	Edited    bool      `json:"edited,omitempty"`
+	Reason    string    `json:"reason,omitempty"` // the person's, for a Deny
+	// Result is the start of what the tool returned or of its error; More counts the bytes left out.
+	Result string `json:"result,omitempty"`
+	More   int    `json:"more,omitempty"`
+	Millis int64  `json:"millis,omitempty"`
+	// Undoable offers Undo; Undone says that it was used.
+	Undoable bool `json:"undoable,omitempty"`
+	Undone   bool `json:"undone,omitempty"`
+}
+
+// Text adds to the reply at entry N, and creates that entry if it is new.
+type Text struct {
+	N     int    `json:"n"`
+	Delta string `json:"delta,omitempty"` // Markdown, to append to the entry's Text
+	// Blocks replaces the reply's blocks from index At on. Those before At stay.
+	At     int    `json:"at"`
+	Blocks []Node `json:"blocks,omitempty"`
+	// Sentences are the whole sentences that this part completes, as plain text to speak.
+	Sentences []string `json:"sentences,omitempty"`
+}
+
+// Node is rendered Markdown. With no Tag it is text. The tags are p, h1 to h6, ul, ol, li,
+// blockquote, pre (Text is the code), hr, table, thead, tbody, tr, th, td, em, strong, del,
+// code (with Text), a and br.
+type Node struct {
+	Tag      string `json:"t,omitempty"`
+	Text     string `json:"x,omitempty"`
+	Children []Node `json:"c,omitempty"`
+	// Attr is the address of an a, the start of an ol, the language of a pre, or the
+	// alignment (left, center, right) of a th or td.
+	Attr string `json:"a,omitempty"`
+	// Continues marks a block that goes on from the one before. A long block is cut into such
+	// parts, so that only a short tail is sent and laid out again for each token.
+	Continues bool `json:"k,omitempty"`
+}

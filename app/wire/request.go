@@ -1,0 +1,69 @@
+package wire
+
+// RequestType says what a Request asks for.
+type RequestType string
+
+// The requests, each with the fields that it uses.
+const (
+	Hello       RequestType = "hello"   // Version, Conversation, Token; always first
+	Send        RequestType = "send"    // Text; a repeated ID is not sent twice
+	Retry       RequestType = "retry"   // go on with a failed turn; no call is run again without a new answer
+	Stop        RequestType = "stop"    // Stop, Cancel planning and Cancel remaining
+	Answer      RequestType = "answer"  // Proposal, Digest, Verdicts
+	AnswerHost  RequestType = "consent" // Proposal (the Consent's ID), Digest, Allow
+	Edit        RequestType = "edit"    // Proposal, Digest, Call, Arguments
+	Extend      RequestType = "extend"  // Proposal; the wait starts again
+	Revoke      RequestType = "revoke"  // Permission
+	Undo        RequestType = "undo"    // Call
+	Delete      RequestType = "delete"  // erase the conversation; every tab gets an empty Snapshot
+	WantEarlier RequestType = "earlier" // Before
+	WantPayload RequestType = "payload" // Call, From
+)
+
+// Request is a message from the widget.
+type Request struct {
+	Type RequestType `json:"type"`
+	// ID is chosen at random by the widget. Events that the request causes carry it as By.
+	ID string `json:"id,omitempty"`
+
+	Version      int    `json:"version,omitempty"`
+	Conversation string `json:"conversation,omitempty"`
+	Token        string `json:"token,omitempty"`
+
+	Text string `json:"text,omitempty"`
+
+	Proposal string `json:"proposal,omitempty"`
+	// Digest is that of the Proposal or Consent as shown. An answer that allows nothing needs none.
+	Digest string `json:"digest,omitempty"`
+	// Verdicts has one verdict for each call that asks. With DenyAll it is empty.
+	Verdicts []Verdict `json:"verdicts,omitempty"`
+	// DenyAll skips every call, those that need no answer and those yet to arrive included.
+	DenyAll bool `json:"denyAll,omitempty"`
+	// Reason goes with DenyAll.
+	Reason string `json:"reason,omitempty"`
+	Allow  bool   `json:"allow,omitempty"`
+
+	Call       string `json:"call,omitempty"`
+	Arguments  string `json:"arguments,omitempty"` // a JSON object, as text
+	Permission string `json:"permission,omitempty"`
+	Before     int    `json:"before,omitempty"` // an Entry's N
+	From       int    `json:"from,omitempty"`   // an index into a Call's payload
+}
+
+// Scope is how long an Allow is remembered.
+type Scope string
+
+// The scopes. The zero value means once.
+const (
+	Once     Scope = ""
+	ThisChat Scope = "chat"
+	Always   Scope = "always"
+)
+
+// Verdict answers one call. The zero value denies.
+type Verdict struct {
+	Call     string `json:"call"`
+	Allow    bool   `json:"allow"`
+	Reason   string `json:"reason,omitempty"`
+	Remember Scope  `json:"remember,omitempty"`
+}

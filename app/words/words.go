@@ -1,0 +1,155 @@
+// Package words is the catalogue of every sentence that the widget shows or speaks.
+//
+// A message is a string, or an object of CLDR plural forms chosen by the argument "count".
+// {name} stands for an argument. With a count, {number} and {Number} are the count in words
+// where the catalogue has a "number.N" for it.
+package words
+
+import (
+	"embed"
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+//go:embed en/*.json
+var files embed.FS
+
+// Message is a sentence's forms by plural category. One with no plural has only "other".
+type Message map[string]string
+
+// UnmarshalJSON reads a string or an object of forms.
+func (m *Message) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*m = Message{"other": text}
+		return nil
+	}
+	return json.Unmarshal(data, (*map[string]string)(m))
+}
+
+// Catalogue holds messages by key.
+type Catalogue struct {
+	Messages map[string]Message
+	// Plural gives a count's CLDR category in the language of Messages. Nil means English.
+	Plural func(count int) string
+}
+
+// English returns the catalogue that is shipped. Callers must not change it.
+var English = sync.OnceValue(func() Catalogue {
+	all := map[string]Message{}
+	names, _ := files.ReadDir("en")
+	for _, name := range names {
+		data, _ := files.ReadFile("en/" + name.Name())
+		var part map[string]Message
+		if err := json.Unmarshal(data, &part); err != nil {
+			panic("words: en/" + name.Name() + ": " + err.Error())
+		}
+		maps.Copy(all, part)
+	}
+	return Catalogue{Messages: all}
+})
+
+// Phrase is a sentence before it is put in the reader's language. It is also an error.
+type Phrase struct {
+	Key  string            `json:"key,omitempty"`
+	Args map[string]string `json:"args,omitempty"`
+	// Text is the sentence in English, for a reader whose catalogue lacks the key.
+	Text string `json:"text,omitempty"`
+}
+
+// New makes the phrase for a key from pairs of argument name and value.
+func New(key string, pairs ...string) Phrase {
+	p := Phrase{Key: key}
+	if len(pairs) > 0 {
+		p.Args = make(map[string]string, len(pairs)/2)
+		for i := 0; i+1 < len(pairs); i += 2 {
+			p.Args[pairs[i]] = pairs[i+1]
+		}
+	}
+	p.Text = English().Say(p)
+	return p
+}
+
+// Counted is New for a message with plural forms.
+func Counted(key string, count int, pairs ...string) Phrase {
+	return New(key, append(pairs, "count", strconv.Itoa(count))...)
+}
+
+// Plain makes a phrase of text that is in no catalogue.
+func Plain(text string) Phrase { return Phrase{Text: text} }
+
+func (p Phrase) Error() string { return p.Text }
+
+// IsZero reports whether the phrase says nothing.
+func (p Phrase) IsZero() bool { return p.Key == "" && p.Text == "" }
+
+// Say puts a phrase in the catalogue's language. A key that it lacks comes out in English.
+func (c Catalogue) Say(p Phrase) string {
+	forms := c.Messages[p.Key]
+	form, found := forms["other"]
+	count, err := strconv.Atoi(p.Args["count"])
+	if err == nil {
+		if exact, ok := forms[c.category(count)]; ok {
+			form, found = exact, true
+		}
+	}
+	if !found {
+		if p.Text == "" {
+			return p.Key
+		}
+		return p.Text
+	}
+	return Fill(form, func(name string) (string, bool) {
+		if value, ok := p.Args[name]; ok || err != nil {
+			return value, ok
+		}
+		return c.inWords(name, count)
+	})
+}
+
+func (c Catalogue) category(count int) string {
+	switch {
+	case c.Plural != nil:
+		return c.Plural(count)
+	case count == 1:
+		return "one"
+	}
+	return "other"
+}
+
+func (c Catalogue) inWords(name string, count int) (string, bool) {
+	word := strconv.Itoa(count)
+	if spelled := c.Messages["number."+word]["other"]; spelled != "" {
+		word = spelled
+	}
+	if name == "Number" {
+		first, size := utf8.DecodeRuneInString(word)
+		return string(unicode.ToUpper(first)) + word[size:], true
+	}
+	return word, name == "number"
+}
+
+// Fill replaces each {name} that value knows, in one pass: braces inside a value stay text.
+func Fill(template string, value func(name string) (string, bool)) string {
+	var out strings.Builder
+	for {
+		before, rest, opened := strings.Cut(template, "{")
+		out.WriteString(before)
+		if !opened {
+			return out.String()
+		}
+		name, after, closed := strings.Cut(rest, "}")
+		if text, known := value(name); closed && known {
+			out.WriteString(text)
+			template = after
+		} else {
+			out.WriteByte('{')
+			template = rest
+		}
+	}
+}
