@@ -1,0 +1,17 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars, wastedassign]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+    errcheck:
+      exclude-functions:
+        - (*database/sql.Tx).Rollback
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,15 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["**/dist/", "bin/", ".cache/", "server/internal/assets/built/"] },
+  js.configs.recommended,
+  {
+    files: ["**/*.{js,mjs,jsx}"],
+    languageOptions: {
+      globals: { ...globals.browser, ...globals.node },
+      parserOptions: { ecmaFeatures: { jsx: true } },
+    },
+    rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
+  },
+];
