@@ -33,6 +33,9 @@ type Tool struct {
 	Run func(ctx context.Context, call Invocation) (string, error)
 	// Undo, if set, takes a call back, given the same Invocation. Only the gate calls it.
 	Undo func(ctx context.Context, call Invocation) error
+
+	covers    string // the catalogue's wording of a permission, for a built-in tool
+	anyObject bool   // see Missing
 }
 
 // Preview is what Look found.

@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+type searchArguments struct{ Query string }
+
+type hit struct {
+	line  string
+	terms int // how many of the query's words the line has
+}
+
+// search runs with no answer, so it follows no link: one in docs/ could lead to a file that
+// read_file would ask about.
+func (w *workspace) search(ctx context.Context, _ Invocation, a searchArguments) (string, error) {
+	const mostHits, mostTerms = 20, 32
+	if info, err := w.root.Lstat("docs"); err != nil || !info.IsDir() {
+		return "The workspace has no docs folder to search.", nil //nolint:nilerr // that is the answer
+	}
+	terms := strings.Fields(strings.ToLower(a.Query))
+	terms = terms[:min(len(terms), mostTerms)]
+	var hits []hit
+	err := fs.WalkDir(w.root.FS(), "docs", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !w.isForbidden(name) {
+			text, _ := w.loadText(name) // a huge or binary file has no lines to find
+			hits = append(hits, find(name, text, terms)...)
+			slices.SortStableFunc(hits, func(a, b hit) int { return b.terms - a.terms })
+			hits = hits[:min(len(hits), mostHits)]
+		}
+		return ctx.Err()
+	})
+	if len(hits) == 0 {
+		return "Nothing in docs/ matches.", err
+	}
+	var out strings.Builder
+	for _, hit := range hits {
+		out.WriteString(hit.line + "\n")
+	}
+	return out.String(), err
+}
+
+func find(name, text string, terms []string) []hit {
+	var hits []hit
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		lower, found := strings.ToLower(line), 0
+		for _, term := range terms {
+			if strings.Contains(lower, term) {
+				found++
+			}
+		}
+		if found > 0 {
+			hits = append(hits, hit{fmt.Sprintf("%s:%d: %.300s", name, number, strings.TrimSpace(line)), found})
+		}
+	}
+	return hits
+}
