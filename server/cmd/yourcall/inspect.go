@@ -1,0 +1,106 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/yourcall/yourcall/server/internal/stream"
+)
+
+// inspect prints what a recorded stream says.
+func inspect(args []string, stdout, stderr io.Writer) error {
+	const usage = "usage: yourcall inspect FILE [--json]"
+	flags := flag.NewFlagSet("inspect", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	asJSON := flags.Bool("json", false, "")
+	var files []string
+	for {
+		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+			_, err = fmt.Fprintln(stderr, usage+"\n\nPrints the format, prose and calls of a recorded stream; with --json, as one JSON object.")
+			return err
+		} else if err != nil {
+			return fmt.Errorf("%w; %s", err, usage)
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		files, args = append(files, flags.Arg(0)), flags.Args()[1:]
+	}
+	if len(files) != 1 {
+		return errors.New("inspect reads one file; " + usage)
+	}
+	recording, err := stream.Open(files[0])
+	if err != nil {
+		return err
+	}
+	if *asJSON {
+		return printReadingJSON(stdout, recording.Format, recording.Reading())
+	}
+	return printReading(stdout, recording.Format, recording.Reading())
+}
+
+func printReadingJSON(w io.Writer, format stream.Format, reading stream.Reading) error {
+	type call struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	}
+	out := struct {
+		Format stream.Format `json:"format"`
+		Text   string        `json:"text"`
+		Calls  []call        `json:"calls"`
+		Error  any           `json:"error"`
+	}{format, reading.Text, []call{}, false}
+	for _, c := range reading.Calls {
+		out.Calls = append(out.Calls, call{c.Name, json.RawMessage(c.Arguments)})
+	}
+	if reading.Problem != nil {
+		out.Error = reading.Problem.Error()
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
+}
+
+func printReading(w io.Writer, format stream.Format, reading stream.Reading) error {
+	var out strings.Builder
+	row := func(label, text string) {
+		fmt.Fprintf(&out, "%-8s%s\n", label, strings.ReplaceAll(terminalSafe(text), "\n", "\n        "))
+	}
+	row("format", string(format))
+	if reading.Text != "" {
+		row("text", reading.Text)
+	}
+	for _, c := range reading.Ran {
+		row("ran", strings.TrimSpace(c.Name+" "+c.Arguments+" (by the other side)"))
+	}
+	for _, c := range reading.Calls {
+		row("call", c.Name+" "+c.Arguments)
+	}
+	if len(reading.Calls) == 0 {
+		row("calls", "none")
+	}
+	if reading.Problem != nil {
+		row("error", reading.Problem.Error())
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// terminalSafe spells out the characters with which a model's text could drive a terminal.
+func terminalSafe(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,90 @@
+package stream
+
+import "github.com/tidwall/gjson"
+
+// agui reads the AG-UI protocol. Whether a call is the client's to run, waits for approval or
+// was run by the agent is known only when the run finishes, so calls end then.
+type agui struct {
+	*Decoder
+	foreign map[string]bool // messages that are not the assistant's
+	message string          // the one that a chunk with no id continues
+	last    *call           // likewise
+}
+
+func (s *agui) read(kind string, event gjson.Result) {
+	id := event.Get("toolCallId").Str
+	c := s.byID[id]
+	switch kind {
+	case "RUN_STARTED":
+		s.stop, s.finished = unsaid, false
+	case "TEXT_MESSAGE_START", "TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_CHUNK":
+		if message := event.Get("messageId").Str; message != "" {
+			s.message = message
+		}
+		if role := event.Get("role").Str; role != "" {
+			s.foreign[s.message] = role != "assistant"
+		}
+		if !s.foreign[s.message] {
+			s.text(event.Get("delta"))
+		}
+	case "TOOL_CALL_START":
+		if c == nil || c.closed || c.ended {
+			s.last = s.begin(id, textOf(event.Get("toolCallName")))
+		}
+	case "TOOL_CALL_ARGS":
+		s.arguments(c, event.Get("delta"))
+	case "TOOL_CALL_CHUNK":
+		s.chunk(c, id, event)
+	case "TOOL_CALL_END":
+		if c != nil {
+			c.closed = true
+		}
+	case "TOOL_CALL_RESULT":
+		s.result(id, textOf(event.Get("content")), present(event.Get("error")))
+	case "MESSAGES_SNAPSHOT":
+		// Some agents report a result nowhere else. Those of earlier runs are in it too.
+		for _, message := range event.Get("messages").Array() {
+			if c := s.byID[message.Get("toolCallId").Str]; c != nil && message.Get("role").Str == "tool" {
+				s.ran(c, textOf(message.Get("content")), present(message.Get("error")))
+			}
+		}
+	case "RUN_FINISHED":
+		for _, interrupt := range either(event, "outcome.interrupts", "interrupts").Array() {
+			if c := s.byID[interrupt.Get("toolCallId").Str]; c != nil {
+				c.approval = interrupt.Raw
+			}
+		}
+		s.stopped(event.Get("outcome.type").Str == "cancelled")
+		s.finish()
+	case "RUN_ERROR":
+		s.fail(complaint(event))
+	}
+}
+
+// chunk reads the short form, in which a call has no start and no end.
+func (s *agui) chunk(c *call, id string, event gjson.Result) {
+	name := textOf(event.Get("toolCallName"))
+	if id == "" {
+		c = s.last
+	}
+	if c == nil || c.ended && name != "" {
+		if s.last != nil && s.last.unmarked && s.last.arguments.empty() {
+			s.last.closed = true
+		}
+		c = s.begin(id, name)
+		c.unmarked = true
+	}
+	s.last = c
+	s.rename(c, name)
+	s.arguments(c, event.Get("delta"))
+}
+
+func (s *agui) arguments(c *call, delta gjson.Result) {
+	switch {
+	case c == nil:
+	case delta.IsObject():
+		s.replace(c, textOf(delta))
+	default:
+		s.extend(c, c.arguments.joiner.add(delta))
+	}
+}

@@ -1,0 +1,74 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// Error is a fault at one line of a stream. It wraps a words.Phrase.
+type Error struct {
+	Line   int
+	Phrase words.Phrase
+	// Cause is the fault alone: the other side's own message, or what could not be read.
+	Cause string
+	// Unreadable means that the bytes are no stream. Otherwise the stream was read, and it failed.
+	Unreadable bool
+}
+
+func (e *Error) Error() string { return e.Phrase.Text }
+func (e *Error) Unwrap() error { return e.Phrase }
+
+func unreadable(line int, format string, args ...any) *Error {
+	cause := fmt.Sprintf(format, args...)
+	return &Error{Line: line, Phrase: words.New("stream.unreadable", "cause", cause), Cause: cause, Unreadable: true}
+}
+
+// locate words an error for someone who has the file: "name:line: cause; what to do".
+func locate(name string, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	switch {
+	case !ok:
+		return fmt.Errorf("%s: %w", name, err)
+	case e.Unreadable:
+		return fmt.Errorf("%s:%d: %s; save the response's body as it came, as SSE or one JSON event a line", name, e.Line, e.Cause)
+	}
+	text := strings.TrimSuffix(e.Phrase.Text, ".")
+	first, size := utf8.DecodeRuneInString(text)
+	return fmt.Errorf("%s:%d: %c%s", name, e.Line, unicode.ToLower(first), text[size:])
+}
+
+// excerpt is the start of someone else's text, short enough for a message.
+func excerpt(text string, limit int) string {
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// present reports whether a field says anything: gateways send "error" as null, "", false or {}.
+func present(v gjson.Result) bool {
+	if v.Type == gjson.JSON {
+		return strings.Trim(v.Raw, "{}[] \t\r\n") != ""
+	}
+	return v.Type == gjson.True || v.Str != "" || v.Num != 0
+}
+
+// complaint finds the message in an error of any provider's shape.
+func complaint(v gjson.Result) string {
+	for _, path := range []string{"error.message", "error", "errorText", "message", "detail", "error.type", "error.code", "code"} {
+		if text := v.Get(path).Str; text != "" {
+			return text
+		}
+	}
+	if !present(v) {
+		return "no reason given"
+	}
+	return v.String()
+}
