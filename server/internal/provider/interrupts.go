@@ -1,0 +1,119 @@
+package provider
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/yourcall/yourcall/server/internal/agent"
+)
+
+// thread is what an AG-UI backend waits for after a run. The next run has to answer or cancel
+// every open interrupt, and some backends refuse one that names any other.
+type thread struct {
+	Open []string `json:"open,omitempty"`
+	// Doubted are interrupts that may be open, as the run that named them failed at once. If the
+	// next run, without them, does too, they are open again: a thread cannot get stuck either way.
+	Doubted []string `json:"doubted,omitempty"`
+}
+
+type interrupt struct {
+	ID, Message, ToolCallID, ExpiresAt string
+	ResponseSchema                     struct {
+		Type                 any
+		Properties           fields
+		Required             []string
+		AdditionalProperties any
+	}
+}
+
+func interruptOf(c *call) (asked interrupt) {
+	_ = json.Unmarshal([]byte(c.Approval), &asked)
+	return asked
+}
+
+func (s *state) interrupted(outcome json.RawMessage) {
+	var parsed struct{ Interrupts []interrupt }
+	_ = json.Unmarshal(outcome, &parsed)
+	*s.Thread, s.questions = thread{}, parsed.Interrupts
+	for _, asked := range parsed.Interrupts {
+		s.Thread.Open = append(s.Thread.Open, asked.ID)
+	}
+}
+
+// threadOf finds the last thing that is known of the backend's thread.
+func threadOf(history []message) (known thread) {
+	for _, m := range slices.Backward(history) {
+		if m.FromUser || (m.kept.Thread == nil && m.isEmpty()) {
+			continue
+		}
+		if m.kept.Thread != nil {
+			known = *m.kept.Thread
+		}
+		for _, c := range m.calls {
+			id := interruptOf(c).ID
+			if id != "" && (c.Outcome == agent.Ran || c.Outcome == agent.Failed) {
+				return thread{} // a result came, so the backend took the answers
+			}
+			if id != "" && !slices.Contains(known.Open, id) {
+				known.Open = append(known.Open, id)
+			}
+		}
+		break
+	}
+	return known
+}
+
+// resume answers the open interrupts, and says which calls those are about.
+func (s *source) resume(history []message) (entries []object, answered map[*call]bool, err error) {
+	calls := map[string]*call{}
+	for _, m := range history {
+		for _, c := range m.calls {
+			calls[interruptOf(c).ID] = c
+		}
+	}
+	answered = map[*call]bool{}
+	for _, id := range threadOf(history).Open {
+		entry := object{"interruptId": id, "status": "cancelled"}
+		entries = append(entries, entry)
+		c := calls[id]
+		if c == nil {
+			continue
+		}
+		asked := interruptOf(c)
+		switch {
+		case c.Outcome == agent.Approved && asked.expired():
+			return nil, nil, s.say("provider.late")
+		case c.Outcome == agent.Approved, c.Outcome == agent.Denied && !asked.expired() && asked.takesNo():
+			entry["status"], entry["payload"] = "resolved", asked.payload(c)
+			answered[c] = true
+		}
+	}
+	return entries, answered, nil
+}
+
+func (i interrupt) expired() bool {
+	at, err := time.Parse(time.RFC3339, i.ExpiresAt)
+	return err == nil && !time.Now().Before(at)
+}
+
+// takesNo reports whether the backend would read payload's denial as one. If it asks for an
+// answer of another shape, only cancelling is sure to mean no.
+func (i interrupt) takesNo() bool {
+	schema := i.ResponseSchema
+	return schema.Type == "boolean" || (schema.Type == nil && schema.Properties == nil) ||
+		(schema.Properties["approved"] != nil && !slices.ContainsFunc(schema.Required, func(name string) bool { return name != "approved" }))
+}
+
+func (i interrupt) payload(c *call) any {
+	approved := c.Outcome == agent.Approved
+	schema := i.ResponseSchema
+	if schema.Type == "boolean" {
+		return approved
+	}
+	payload := object{"approved": approved}
+	if c.Reason != "" && (schema.AdditionalProperties != false || schema.Properties["reason"] != nil) {
+		payload["reason"] = c.Reason
+	}
+	return payload
+}
