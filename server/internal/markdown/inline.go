@@ -1,0 +1,125 @@
+package markdown
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	table "github.com/yuin/goldmark/extension/ast"
+
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+// inlines appends the text and marks inside n.
+func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []wire.Node {
+	for child := n.FirstChild(); child != nil && child.Pos() <= t.to; child = child.NextSibling() {
+		var node wire.Node
+		switch child := child.(type) {
+		case *ast.Text:
+			nodes = withText(nodes, unescape(t.clip(child.Segment.Start, child.Segment.Stop)))
+			switch {
+			case child.Segment.Stop < t.from || child.Segment.Stop >= t.to:
+			case child.HardLineBreak():
+				nodes = append(nodes, wire.Node{Tag: "br"})
+			case child.SoftLineBreak():
+				nodes = withText(nodes, "\n")
+			}
+			continue
+		case *ast.CodeSpan:
+			if code := t.codeSpan(child); code != "" {
+				nodes = append(nodes, wire.Node{Tag: "code", Text: code})
+			}
+			continue
+		case *ast.AutoLink:
+			address := valid(child.URL(t.source))
+			if child.AutoLinkType == ast.AutoLinkEmail {
+				address = "mailto:" + address
+			}
+			node = link(address, inLink)
+			node.Children = withText(nil, valid(t.clip(t.span(child))))
+		case *ast.Link:
+			node = link(unescape(child.Destination), inLink)
+		case *ast.Image:
+			node = link(unescape(child.Destination), inLink)
+		case *ast.Emphasis:
+			node.Tag = [...]string{1: "em", 2: "strong"}[child.Level]
+		case *table.Strikethrough:
+			node.Tag = "del"
+		}
+		node.Children = t.inlines(node.Children, child, depth+1, inLink || node.Tag == "a")
+		if node.Tag == "a" && !child.HasChildren() && node.Children == nil && child.Pos() >= t.from && child.Pos() < t.to &&
+			child.Kind() != ast.KindAutoLink {
+			node.Children = withText(nil, node.Attr)
+		}
+		if node.Tag != "" && depth < maxDepth && node.Children != nil {
+			nodes = append(nodes, node)
+			continue
+		}
+		for _, inner := range node.Children {
+			if inner.Tag == "" {
+				nodes = withText(nodes, inner.Text)
+			} else {
+				nodes = append(nodes, inner)
+			}
+		}
+	}
+	return nodes
+}
+
+func (t *tree) codeSpan(n ast.Node) string {
+	var code []byte
+	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
+		segment := child.(*ast.Text).Segment
+		code = append(code, t.clip(segment.Start, segment.Stop)...)
+	}
+	return strings.ReplaceAll(valid(code), "\n", " ")
+}
+
+// span is where an autolink's text is. Its own position may be that of the character before.
+func (t *tree) span(n *ast.AutoLink) (start, stop int) {
+	label := n.Label(t.source)
+	start = n.Pos() + max(0, bytes.Index(t.source[n.Pos():], label))
+	return start, start + len(label)
+}
+
+var safeAddress = regexp.MustCompile(`^(?:(?i:http)[sS]?://|(?i:mailto):)[^\x00-\x1f\x7f]+$`)
+
+// link has no tag for an address that may not be followed, which leaves its text.
+func link(address string, inLink bool) wire.Node {
+	if inLink || !safeAddress.MatchString(address) {
+		return wire.Node{}
+	}
+	return wire.Node{Tag: "a", Attr: address}
+}
+
+func withText(nodes []wire.Node, text string) []wire.Node {
+	if last := len(nodes) - 1; last >= 0 && nodes[last].Tag == "" {
+		nodes[last].Text += text
+	} else if text != "" {
+		nodes = append(nodes, wire.Node{Text: text})
+	}
+	return nodes
+}
+
+var escape = regexp.MustCompile(`\\[[:punct:]]|&(?:#\d{1,7}|#[xX][[:xdigit:]]{1,6}|[[:alnum:]]{2,32});`)
+
+// unescape resolves escapes and entities in one pass, so that \&amp; stays &amp;.
+func unescape(source []byte) string {
+	if !bytes.ContainsAny(source, `\&`) {
+		return valid(source)
+	}
+	return escape.ReplaceAllStringFunc(valid(source), func(found string) string {
+		if found[0] == '\\' {
+			return found[1:]
+		}
+		// For an unknown name, HTML's rule resolves a known start: &notes; would be ¬es;.
+		if text := html.UnescapeString(found); text == ";" || !strings.HasSuffix(text, ";") {
+			return text
+		}
+		return found
+	})
+}
+
+func valid(text []byte) string { return strings.ToValidUTF8(string(text), "\uFFFD") }

@@ -1,0 +1,219 @@
+package markdown
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// longSentence is where one is cut, so that a question never waits long behind it.
+const longSentence = 300
+
+const (
+	stops    = ".!?…।؟۔"
+	cjkStops = "。！？"
+	closers  = `"')]’”»」』）`
+)
+
+var (
+	// titles never end a sentence.
+	titles = strings.Fields("mr mrs ms dr prof st mt sr jr vs cf e.g i.e z.b fig approx ca")
+	// abbreviations end one only before a capital.
+	abbreviations = strings.Fields("etc inc ltd co corp al no vol p pp min max sec dept est jan feb mar apr jun jul aug sep sept oct nov dec")
+
+	// strayMarks are marks that found no partner, and a task's box.
+	strayMarks = regexp.MustCompile("\\*\\*+|~~+|`+|^\\[[ xX]\\] |(^| )\\*+\\b")
+)
+
+// splitter makes sentences of plain text, one character at a time, so that how the text was
+// divided makes no difference.
+type splitter struct {
+	sentences []string
+	text      []rune // the sentence so far
+	maybeOver bool   // text ends with a stop that may belong to an abbreviation or a quotation
+
+	inAddress bool
+	trailing  []rune // punctuation that belongs to the sentence if the address ends here
+
+	depth    int // of the JSON being skipped
+	inString bool
+	newBlock bool
+}
+
+func (s *splitter) say(text string) {
+	for _, r := range text {
+		if !s.skipsJSON(r) && !s.skipsAddress(r) {
+			s.put(r)
+			s.notice(r)
+		}
+	}
+}
+
+// notice starts to skip when the text has just shown itself to be an address or JSON.
+func (s *splitter) notice(r rune) {
+	start := len(s.text) - 1
+	switch r {
+	case '/', '.':
+		start = max(0, start-2)
+		for start > 0 && s.text[start-1] < unicode.MaxASCII && unicode.IsLetter(s.text[start-1]) {
+			start--
+		}
+		if word := string(s.text[start:]); word == "www." || len(word) > 3 && strings.HasSuffix(word, "://") {
+			s.text, s.inAddress = append(s.text[:start], []rune(words.New("markdown.link").Text)...), true
+		}
+	case '"':
+		for i := start - 1; i >= 0 && strings.ContainsRune("{[ ", s.text[i]); i-- {
+			if s.text[i] != ' ' {
+				start = i
+				s.depth++
+			}
+		}
+		if s.depth > 0 {
+			s.text, s.inString = append(s.text[:start], []rune(words.New("markdown.data").Text)...), true
+		}
+	}
+}
+
+func (s *splitter) skipsAddress(r rune) bool {
+	switch {
+	case !s.inAddress:
+		return false
+	case unicode.IsSpace(r) || r > unicode.MaxASCII && (r >= 0x2E80 || !unicode.IsLetter(r)):
+		s.endAddress()
+		return false
+	case strings.ContainsRune(`.,;:!?)]"'`, r) && len(s.trailing) < 4:
+		s.trailing = append(s.trailing, r)
+	default:
+		s.trailing = nil
+	}
+	return true
+}
+
+func (s *splitter) endAddress() {
+	s.text, s.trailing, s.inAddress = append(s.text, s.trailing...), nil, false
+}
+
+func (s *splitter) skipsJSON(r rune) bool {
+	// JSON with blank lines in it spans blocks. JSON that never closes must not silence the rest.
+	if s.newBlock && !strings.ContainsRune(`"{}[]`, r) {
+		s.depth = 0
+	}
+	s.newBlock = false
+	switch {
+	case s.depth == 0:
+		return false
+	case r == '"':
+		s.inString = !s.inString
+	case s.inString:
+	case r == '{' || r == '[':
+		s.depth++
+	case r == '}' || r == ']':
+		s.depth--
+	}
+	return true
+}
+
+func (s *splitter) put(r rune) {
+	if unicode.IsSpace(r) {
+		if len(s.text) > 0 && s.text[len(s.text)-1] != ' ' {
+			s.atSpace()
+		}
+		return
+	}
+	if s.maybeOver {
+		if last := s.text[len(s.text)-1]; last == ' ' && !unicode.IsLower(r) && !unicode.IsDigit(r) ||
+			last != ' ' && !strings.ContainsRune(closers+cjkStops, r) {
+			s.emit(len(s.text))
+		} else if last == ' ' {
+			s.maybeOver = false
+		}
+	}
+	s.text = append(s.text, r)
+	switch {
+	case strings.ContainsRune(cjkStops, r):
+		if s.maybeOver = true; !strings.ContainsAny(string(s.text), "「『（“") {
+			s.emit(len(s.text))
+		}
+	case len(s.text) > longSentence:
+		s.emit(s.breath())
+	}
+}
+
+func (s *splitter) atSpace() {
+	start := len(s.text)
+	for start > 0 && s.text[start-1] != ' ' {
+		start--
+	}
+	quoted := string(s.text[start:])
+	word := strings.TrimRight(quoted, closers)
+	bare := strings.TrimRight(word, stops+cjkStops)
+	stop := word[len(bare):]
+	bare = strings.TrimLeft(bare, `"'([‘“«`)
+	letters, lower := []rune(bare), strings.ToLower(bare)
+	initial := len(letters) == 1 && unicode.IsUpper(letters[0]) && bare != "I"
+	numbering := start == 0 && bare != "" && strings.Trim(bare, "0123456789.") == ""
+	dotted := len(letters) >= 3 && letters[1] == '.' && letters[len(letters)-2] == '.' && unicode.IsLetter(letters[0])
+	s.text = append(s.text, ' ')
+	switch {
+	case stop == "", stop == "." && (initial || numbering || slices.Contains(titles, lower)):
+	case word != quoted, stop == "...", stop == "…", stop == "." && (dotted || slices.Contains(abbreviations, lower)):
+		s.maybeOver = true
+	default:
+		s.emit(len(s.text))
+	}
+}
+
+// breath finds where to cut an endless sentence: after its last clause, or else its last word.
+func (s *splitter) breath() int {
+	space := 0
+	for i := len(s.text) - 1; i > longSentence*2/3; i-- {
+		before := s.text[i-1]
+		if strings.ContainsRune("，、；", before) || s.text[i] == ' ' && strings.ContainsRune(",;:", before) {
+			return i
+		}
+		if s.text[i] == ' ' {
+			space = max(space, i)
+		}
+	}
+	if space > 0 {
+		return space
+	}
+	return longSentence
+}
+
+// pause separates a table's cells.
+func (s *splitter) pause() {
+	s.endAddress()
+	s.depth = 0
+	if n := len(s.text); n > 0 && !strings.ContainsRune(stops+cjkStops+",;:", s.text[n-1]) {
+		s.text = append(s.text, ',')
+	}
+	s.put(' ')
+}
+
+func (s *splitter) endBlock() {
+	s.endAddress()
+	s.emit(len(s.text))
+	s.newBlock, s.inString = true, false
+}
+
+func (s *splitter) announce(sentence string) {
+	s.endBlock()
+	if s.depth == 0 { // or it is the indented middle of some JSON
+		s.sentences = append(s.sentences, sentence)
+	}
+}
+
+func (s *splitter) emit(n int) {
+	sentence := strings.TrimSpace(string(s.text[:n]))
+	if strings.ContainsAny(sentence, "*~`[") {
+		sentence = strings.TrimSpace(strayMarks.ReplaceAllString(sentence, "$1"))
+	}
+	if strings.ContainsFunc(sentence, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
+		s.sentences = append(s.sentences, sentence)
+	}
+	s.text, s.maybeOver = s.text[:copy(s.text, s.text[n:])], false
+}

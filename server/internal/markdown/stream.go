@@ -1,0 +1,141 @@
+// Package markdown turns a reply into blocks to show and sentences to speak, while it streams.
+//
+// Only a short tail of the reply is ever parsed again. Where the tail begins depends on the text
+// alone, never on how it arrived, so every chunking of a reply ends in the same blocks.
+package markdown
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+const (
+	// firstLook is the length of tail at which finished blocks are first looked for. It doubles
+	// while there are none.
+	firstLook = 256
+	// partBytes is the length at which a block is cut.
+	partBytes = 2048
+	// telling is how much of an unfinished line is enough to know which block it belongs to.
+	telling = 64
+)
+
+// Render gives the blocks of a whole text.
+func Render(text string) []wire.Node {
+	s := Stream{silent: true}
+	s.take(text)
+	return s.End().Blocks
+}
+
+// Stream renders a reply piece by piece. The zero value is ready to use.
+type Stream struct {
+	// The tail is opening, then rest. The opening is made up, to put the parser back inside a
+	// block that was cut.
+	opening opening
+	rest    []byte
+	look    int
+	afterCR bool
+
+	at     int         // the index of the first block that the last report could still change
+	shown  []wire.Node // the blocks from there on, as last reported
+	frozen []wire.Node // finished since the last report
+
+	voice  voice
+	silent bool
+}
+
+// Add takes the next piece of the reply, and returns the blocks and sentences that it changes or
+// completes. The result's N is unset.
+func (s *Stream) Add(delta string) wire.Text {
+	s.take(delta)
+	tail := s.parse(withoutBareMarks(s.source(len(s.rest))))
+	open := tail.openLeaf()
+	loose := tail.looseMarks(open)
+	s.voice.hear(tail, open, loose.firstAt)
+	if loose.closed != nil {
+		tail = s.parse(loose.closed)
+	}
+	return s.report(delta, tail.blocks())
+}
+
+// End returns what is left once the reply is over. It is the last call.
+func (s *Stream) End() wire.Text {
+	tail := s.parse(slices.Concat(s.opening.source, s.rest))
+	if !s.silent {
+		s.voice.hear(tail, nil, tail.to)
+	}
+	return s.report("", tail.blocks())
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
+
+func (s *Stream) take(delta string) {
+	if delta == "" {
+		return
+	}
+	endsInCR := delta[len(delta)-1] == '\r'
+	if s.afterCR {
+		delta = strings.TrimPrefix(delta, "\n")
+	}
+	s.afterCR = endsInCR
+	s.rest = append(s.rest, lineEnds.Replace(delta)...)
+	for s.look = max(s.look, firstLook); len(s.rest) > s.look; {
+		s.settle()
+	}
+}
+
+// source is the tail up to the nth byte of rest, in whole characters.
+func (s *Stream) source(n int) []byte {
+	for start := n - 1; start >= max(0, n-utf8.UTFMax+1); start-- {
+		if utf8.RuneStart(s.rest[start]) && !utf8.FullRune(s.rest[start:n]) {
+			n = start
+		}
+	}
+	return slices.Concat(s.opening.source, s.rest[:n])
+}
+
+// settle freezes what it can of the tail's first look bytes, or else looks further next time.
+func (s *Stream) settle() {
+	source := s.source(s.look)
+	if lines := bytes.LastIndexByte(source, '\n') + 1; len(source)-lines < telling {
+		source = source[:lines]
+	}
+	window := s.parse(source)
+	next := cut{at: window.lastBlockStart()}
+	if next.at <= window.from {
+		if s.look < partBytes {
+			s.look *= 2
+			return
+		}
+		next = window.cut()
+	}
+	window.to = next.at
+	s.frozen = append(s.frozen, window.blocks()...)
+	if !s.silent {
+		s.voice.hear(window, next.inside, next.at)
+		s.voice.heard = max(0, s.voice.heard-next.at) + len(next.opening.source)
+	}
+	s.rest, s.opening, s.look = s.rest[next.at-window.from:], next.opening, firstLook
+}
+
+func (s *Stream) report(delta string, tail []wire.Node) wire.Text {
+	blocks := append(s.frozen, tail...)
+	same := 0
+	for same < min(len(blocks), len(s.shown)) && equal(blocks[same], s.shown[same]) {
+		same++
+	}
+	text := wire.Text{Delta: delta, At: s.at + same, Sentences: s.voice.sentences}
+	if same < len(blocks) {
+		text.Blocks = blocks[same:]
+	}
+	s.at, s.shown, s.frozen, s.voice.sentences = s.at+len(s.frozen), slices.Clone(tail), nil, nil
+	return text
+}
+
+func equal(a, b wire.Node) bool {
+	return a.Tag == b.Tag && a.Text == b.Text && a.Attr == b.Attr && a.Continues == b.Continues &&
+		slices.EqualFunc(a.Children, b.Children, equal)
+}

@@ -1,0 +1,133 @@
+package markdown
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/yuin/goldmark/ast"
+	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/util"
+)
+
+var bareMarks = regexp.MustCompile("^[ \t>]*(?:[-=*_#`~|:+ \t]*|\\d{1,9}[.)]? ?)$")
+
+// withoutBareMarks leaves out an unfinished last line that has nothing but marks yet: a "-" that
+// is about to start a list would make the paragraph above a heading.
+func withoutBareMarks(source []byte) []byte {
+	start := bytes.LastIndexByte(source, '\n') + 1
+	if bareMarks.Match(source[start:]) && (start > 0 || !bytes.ContainsAny(source, "0123456789")) {
+		return source[:start]
+	}
+	return source
+}
+
+// openLeaf is the paragraph, heading, row or fence's first line that more text may join, or nil.
+func (t *tree) openLeaf() ast.Node {
+	n := t.root
+	for n != nil && (isContainer(n) || n.Kind() == table.KindTable) {
+		n = n.LastChild()
+	}
+	if n == nil {
+		return nil
+	}
+	end := t.lineEnd(n.Pos())
+	if tag(n) == "p" && !isRow(n) && n.Lines().Len() > 0 {
+		// Its line's end does not end a paragraph, but a blank line does.
+		end = t.lineEnd(t.lineEnd(n.Lines().At(n.Lines().Len()-1).Start) + 1)
+	}
+	if end < len(t.source) {
+		return nil
+	}
+	return n
+}
+
+// loose is the marks in an open leaf that wait for their other half.
+type loose struct {
+	firstAt int    // what follows may yet be read differently; it is the source's length if none
+	closed  []byte // the source as if they were closed, to be shown meanwhile; nil if none
+}
+
+func (t *tree) looseMarks(leaf ast.Node) loose {
+	l := loose{firstAt: len(t.source)}
+	if leaf != nil && isRow(leaf) {
+		for leaf = leaf.LastChild(); leaf != nil && leaf.Lines().Len() == 0; {
+			leaf = leaf.PreviousSibling()
+		}
+	}
+	if leaf == nil || isCode(leaf) {
+		return l
+	}
+	source := bytes.TrimRight(t.source, " \t\n")
+	var closers []byte
+	var brackets []int
+	end := len(source)
+scan:
+	for _, at := range t.literalMarks(leaf) {
+		mark := source[at]
+		run := source[at : len(source)-len(bytes.TrimLeft(source[at:], string(mark)))]
+		after := at + len(run)
+		switch {
+		case mark == '|': // this line may turn out to be a table's header
+			l.firstAt = min(l.firstAt, max(t.from, t.lineStart(at)))
+		case mark == '[':
+			brackets = append(brackets, at)
+		case mark == ']' && len(brackets) > 0:
+			if at+1 == len(t.source) || at+1 < end && source[at+1] == '(' && !bytes.Contains(source[at:], []byte(")")) {
+				end = at
+				break scan
+			}
+			brackets = brackets[:len(brackets)-1]
+		case mark == ']' || at > 0 && source[at-1] == mark:
+		case after == len(t.source):
+			l.firstAt, end = min(l.firstAt, at), at
+		case mark == '`':
+			l.firstAt, closers = min(l.firstAt, at), slices.Concat(run, closers)
+			if end = len(bytes.TrimRight(source, "`")); end <= at {
+				end, closers = at, closers[len(run):]
+			}
+			break scan
+		case after < end && !util.IsSpace(source[after]) && (at == 0 || !util.IsAlphaNumeric(source[at-1])) &&
+			(mark != '~' || len(run) == 2):
+			l.firstAt, closers = min(l.firstAt, at), slices.Concat(run, closers)
+		}
+	}
+	if end == len(source) && closers == nil && len(brackets) == 0 {
+		return l
+	}
+	l.closed = slices.Clone(source[:end])
+	if len(brackets) > 0 {
+		l.firstAt = min(l.firstAt, brackets[0])
+		start := brackets[len(brackets)-1]
+		stop := start + 1
+		if start > t.from && source[start-1] == '!' {
+			start--
+		}
+		l.closed = slices.Delete(l.closed, start, stop)
+	}
+	if len(l.closed) > t.from {
+		l.closed = l.closed[:max(t.from, len(bytes.TrimRight(l.closed, " \t\n")))]
+	}
+	l.closed = append(l.closed, closers...)
+	return l
+}
+
+// literalMarks lists the unescaped marks that the parser left as text.
+func (t *tree) literalMarks(leaf ast.Node) []int {
+	var found []int
+	for child := leaf.FirstChild(); child != nil; child = child.NextSibling() {
+		text, ok := child.(*ast.Text)
+		if !ok {
+			continue
+		}
+		for at := max(t.from, text.Segment.Start); at < text.Segment.Stop; at++ {
+			switch t.source[at] {
+			case '\\':
+				at++
+			case '*', '_', '~', '`', '[', ']', '|':
+				found = append(found, at)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,102 @@
+package markdown
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	table "github.com/yuin/goldmark/extension/ast"
+
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// voice reads each byte of a reply's prose to the sentence splitter once, and only when later text
+// can no longer change what it means.
+type voice struct {
+	splitter
+	heard int // how much of the tail has been read
+}
+
+// hear reads a tail. The open leaf, if any, is read only as far as sure.
+func (v *voice) hear(t *tree, open ast.Node, sure int) {
+	v.heard = max(v.heard, t.from)
+	if open != nil && t.to == len(t.source) && sure == t.to {
+		// The last word may be the start of an entity or an address. Chinese and Japanese have
+		// no spaces to wait for.
+		last := bytes.LastIndexFunc(t.source, func(r rune) bool { return unicode.IsSpace(r) || r >= 0x2E80 && r != utf8.RuneError })
+		_, size := utf8.DecodeRune(t.source[max(last, 0):])
+		if sure = last + size; last < 0 {
+			sure = 0
+		}
+	}
+	v.block(t, t.root, open, sure)
+	if open == nil && t.to == len(t.source) {
+		v.endBlock()
+	}
+}
+
+func (v *voice) block(t *tree, n, open ast.Node, sure int) {
+	if isContainer(n) || n.Kind() == table.KindTable {
+		for child := n.FirstChild(); child != nil && t.start(child) < t.to; child = child.NextSibling() {
+			v.block(t, child, open, sure)
+		}
+		return
+	}
+	if isCode(n) {
+		if start := t.start(n); n != open && start >= v.heard {
+			v.announce(words.New("markdown.code").Text)
+			v.heard = start + 1
+		}
+		return
+	}
+	end := t.lineEnd(n.Pos())
+	if !isRow(n) && n.Lines().Len() > 0 {
+		end = t.lineEnd(n.Lines().At(n.Lines().Len() - 1).Start)
+	}
+	if end+1 < v.heard {
+		return
+	}
+	part := *t
+	if part.from = v.heard; n == open {
+		part.to = min(t.to, sure)
+	}
+	v.inlines(&part, n)
+	if n != open {
+		v.endBlock()
+	} else if part.to > part.from && unicode.IsSpace(rune(t.source[part.to-1])) && t.source[part.to-1] < utf8.RuneSelf {
+		v.say(" ") // the parser trims it
+	}
+	v.heard = max(v.heard, min(end, part.to))
+}
+
+// quotesInJSON keeps an escaped quote from ending a string.
+var quotesInJSON = strings.NewReplacer(`\\`, `\\`, `\"`, `'`)
+
+func (v *voice) inlines(t *tree, n ast.Node) {
+	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
+		switch child := child.(type) {
+		case *ast.Text:
+			text := t.clip(child.Segment.Start, child.Segment.Stop)
+			if bytes.IndexByte(text, '\\') >= 0 {
+				text = []byte(quotesInJSON.Replace(string(text)))
+			}
+			v.say(unescape(text))
+			if stop := child.Segment.Stop; (child.SoftLineBreak() || child.HardLineBreak()) && t.from <= stop && stop < t.to {
+				v.say(" ")
+			}
+		case *ast.CodeSpan:
+			v.say(quotesInJSON.Replace(t.codeSpan(child)))
+		case *ast.AutoLink:
+			v.say(valid(t.clip(t.span(child))))
+		case *table.TableCell:
+			if child.HasChildren() && t.clip(child.Pos(), child.Pos()+1) != nil {
+				v.pause()
+			}
+			v.inlines(t, child)
+		default:
+			v.inlines(t, child)
+		}
+	}
+}
