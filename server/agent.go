@@ -1,0 +1,45 @@
+package server
+
+import (
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/agent"
+	"github.com/yourcall/yourcall/server/internal/provider"
+	"github.com/yourcall/yourcall/server/internal/replay"
+)
+
+// Agent is what answers a person's messages. Live and Replay make one.
+type Agent struct {
+	source          agent.Source
+	suggestions     []wire.Suggestion
+	hasSystemPrompt bool
+}
+
+// Provider says where a live agent is.
+type Provider struct {
+	// Kind is "openai", "anthropic", "ai-sdk" or "ag-ui".
+	Kind string
+	// URL is a model API's base URL, by default the hosted one, or an agent backend's endpoint.
+	URL    string
+	Model  string
+	System string // the system prompt
+	// Key is by default OPENAI_API_KEY or ANTHROPIC_API_KEY. A backend gets it as a bearer token.
+	Key string
+}
+
+// Live returns the agent at a provider. Each user is asked before a first message goes there.
+func Live(p Provider) (Agent, error) {
+	source, err := provider.New(provider.Config{Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key})
+	if err != nil {
+		return Agent{}, err
+	}
+	return Agent{source: source, hasSystemPrompt: p.System != ""}, nil
+}
+
+// Replay returns an agent that plays a built-in scenario, a recording or a YAML script.
+func Replay(nameOrFile string) (Agent, error) {
+	scenario, err := replay.Open(nameOrFile)
+	if err != nil {
+		return Agent{}, err
+	}
+	return Agent{source: replay.New(replay.Options{Scenario: scenario}), suggestions: replay.Suggestions(scenario)}, nil
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/yourcall/yourcall/server/internal/access"
+	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/jitter"
+	"github.com/yourcall/yourcall/server/internal/provider"
+	"github.com/yourcall/yourcall/server/internal/socket"
+)
+
+const aboutServe = `Serves the chat, and prints its page's URL as the first line. With no flags it replays the
+built-in scenarios on a sample workspace, and only this machine can reach it.
+
+  yourcall serve --scenario read-env --jitter chaos
+  yourcall serve --provider openai --url http://localhost:11434/v1 --model qwen3 --workspace .
+
+Keys are read from OPENAI_API_KEY and ANTHROPIC_API_KEY.`
+
+// options are the flags of serve.
+type options struct {
+	addr, data, workspace, scenario, mcp string
+
+	jitter     jitter.Profile
+	seed       int64
+	provider   provider.Config
+	allowShell bool
+	policy     access.Policy
+
+	expire, ping             time.Duration
+	maxSteps, maxConnections int
+}
+
+func parseOptions(args []string, stdout io.Writer) (*options, error) {
+	o := &options{}
+	f := flag.NewFlagSet("serve", flag.ContinueOnError)
+	f.StringVar(&o.addr, "addr", "127.0.0.1:0", "listen on `HOST:PORT`; port 0 picks a free one, and a host other than loopback needs a token")
+	f.StringVar(&o.policy.Token, "token", "", "demand this `TOKEN` of every client (default $YOURCALL_TOKEN, or a new one if --addr needs it)")
+	f.Func("allow-origin", "let pages of this `ORIGIN` connect, as in https://app.example.com; may be repeated", o.policy.AllowOrigin)
+	f.StringVar(&o.data, "data", "", dataUsage)
+	f.StringVar(&o.workspace, "workspace", "", "let the built-in tools act in this `DIR` (default a sample, in the data folder)")
+	f.BoolVar(&o.allowShell, "allow-shell", false, "let run_command run what is allowed; a command is not confined to the workspace")
+	f.StringVar(&o.mcp, "mcp", "", "add the tools of the MCP servers in this mcpServers `FILE`")
+	f.StringVar(&o.scenario, "scenario", "", "replay this built-in scenario, recording or YAML script (`NAME|FILE`)")
+	f.Func("jitter", fmt.Sprintf("make the stream arrive badly, by a `PROFILE` of %v", jitter.Profiles()), func(name string) (err error) {
+		o.jitter, err = jitter.Parse(name)
+		return err
+	})
+	f.Int64Var(&o.seed, "seed", 1, "repeat the jitter that this `N` gives")
+	f.StringVar(&o.provider.Kind, "provider", "", "talk to a live agent of this `KIND`: openai, anthropic, ag-ui or ai-sdk")
+	f.StringVar(&o.provider.URL, "url", "", "reach the provider at this `URL` (default the hosted API, for openai and anthropic)")
+	f.StringVar(&o.provider.Model, "model", "", "ask the provider for the model of this `NAME`")
+	f.StringVar(&o.provider.System, "system", "", "give the model this `TEXT` as its system prompt")
+	f.IntVar(&o.provider.MaxTokens, "max-tokens", 0, "limit each of the model's responses to `N` tokens")
+	f.DurationVar(&o.provider.Stall, "stall", provider.DefaultStall, "fail a turn when the provider is silent for this `DURATION`")
+	f.StringVar(&o.provider.Record, "record", "", "save the provider's responses in this `DIR`, for --scenario to replay")
+	f.DurationVar(&o.expire, "expire", gate.DefaultExpire, "close an unanswered proposal after this `DURATION`, running nothing")
+	f.IntVar(&o.maxSteps, "max-steps", gate.DefaultMaxSteps, "stop a turn after `N` responses of the agent")
+	f.DurationVar(&o.ping, "ping", socket.DefaultPing, "ping each socket once in this `DURATION`")
+	f.IntVar(&o.maxConnections, "max-connections", socket.DefaultMaxConnections, "hold at most `N` sockets")
+	if err := parseFlags(f, args, aboutServe, stdout); err != nil {
+		return nil, err
+	}
+	if err := o.check(f); err != nil {
+		return nil, usageError{err}
+	}
+	return o, nil
+}
+
+func (o *options) check(f *flag.FlagSet) error {
+	if _, _, err := net.SplitHostPort(o.addr); err != nil {
+		return fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", o.addr)
+	}
+	if o.provider.Kind != "" && o.scenario != "" {
+		return errors.New("--scenario and --provider each name the agent; give one")
+	}
+	var problem error
+	f.Visit(func(given *flag.Flag) {
+		switch given.Name {
+		case "url", "model", "system", "max-tokens", "stall", "record":
+			if o.provider.Kind == "" {
+				problem = fmt.Errorf("--%s needs --provider", given.Name)
+			}
+		}
+		getter, ok := given.Value.(flag.Getter)
+		if !ok {
+			return
+		}
+		duration, isDuration := getter.Get().(time.Duration)
+		count, isCount := getter.Get().(int)
+		if isDuration && duration <= 0 || isCount && count <= 0 {
+			problem = fmt.Errorf("--%s must be above zero", given.Name)
+		}
+	})
+	return problem
+}
+
+const dataUsage = "the `DIR` that holds the journal (default yourcall in the user's state folder)"
+
+// dataFolder returns the folder that was given, or else the default.
+func dataFolder(given string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	base, err := os.Getenv("XDG_STATE_HOME"), error(nil)
+	switch {
+	case filepath.IsAbs(base):
+	case runtime.GOOS == "darwin" || runtime.GOOS == "windows":
+		base, err = os.UserConfigDir()
+	default:
+		base, err = os.UserHomeDir()
+		base = filepath.Join(base, ".local", "state")
+	}
+	if err != nil {
+		return "", fmt.Errorf("there is no default data folder (%w); name one with --data DIR", err)
+	}
+	return filepath.Join(base, "yourcall"), nil
+}

@@ -1,0 +1,129 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/agent"
+	"github.com/yourcall/yourcall/server/internal/journal"
+)
+
+// answer takes a person's decision. It is stored on the disk before it is acknowledged.
+func (c *conversation) answer(r wire.Request) error {
+	bytes := len(r.Reason)
+	for _, verdict := range r.Verdicts {
+		bytes += len(verdict.Reason)
+	}
+	if bytes > wire.MaxMessageBytes {
+		return overLimit("gate.max_message", wire.MaxMessageBytes)
+	}
+	if r.DenyAll || !slices.ContainsFunc(r.Verdicts, func(v wire.Verdict) bool { return v.Allow }) {
+		return c.denyAll(r)
+	}
+	s, err := c.exactlyShown(r)
+	if err != nil {
+		return err
+	}
+	if err := s.checkVerdicts(r.Verdicts); err != nil {
+		return err
+	}
+	c.pending.Durable = true
+	for _, verdict := range r.Verdicts {
+		if k := s.find(verdict.Call); verdict.Allow {
+			c.allow(k, verdict.Remember)
+		} else {
+			c.deny(k, verdict.Reason)
+		}
+	}
+	c.execute(wire.Allowed)
+	return nil
+}
+
+// checkVerdicts demands exactly one possible verdict for each call that asks.
+func (s *step) checkVerdicts(verdicts []wire.Verdict) error {
+	answered := map[*call]bool{}
+	for _, verdict := range verdicts {
+		k := s.find(verdict.Call)
+		switch {
+		case k == nil || !k.asks() || answered[k]:
+			return words.New("gate.verdicts")
+		case verdict.Allow && k.Call.Problem != nil:
+			return words.New("gate.not_allowable")
+		case verdict.Allow && !k.mayRemember(verdict.Remember):
+			return words.New("gate.not_remembered")
+		}
+		answered[k] = true
+	}
+	if slices.ContainsFunc(s.calls, func(k *call) bool { return k.asks() && !answered[k] }) {
+		return words.New("gate.verdicts")
+	}
+	return nil
+}
+
+// denyAll takes an answer that allows nothing. It needs no digest, so it must run nothing,
+// not even the calls that need no answer.
+func (c *conversation) denyAll(r wire.Request) error {
+	s, err := c.shown(r)
+	if err != nil {
+		return err
+	}
+	if !r.DenyAll && (len(r.Verdicts) == 0 || s.Complete && s.checkVerdicts(r.Verdicts) != nil) {
+		return words.New("gate.verdicts")
+	}
+	reasons := map[string]string{}
+	for _, verdict := range r.Verdicts {
+		reasons[verdict.Call] = verdict.Reason
+	}
+	c.pending.Durable = true
+	explained := false
+	for _, k := range s.calls {
+		if k.open() && (k.Name != "" || k.Ended) {
+			c.deny(k, cmp.Or(reasons[k.Call.ID], r.Reason))
+			explained = explained || k.Reason != ""
+		}
+	}
+	c.closeStep(denied)
+	c.enter(wire.Cancelled, wire.Denied, nil)
+	if explained {
+		c.goOn()
+	}
+	return nil
+}
+
+func (c *conversation) deny(k *call, reason string) {
+	if k.asks() && k.Key != "" {
+		c.Turn.Denied = append(c.Turn.Denied, k.Key, k.FirstKey)
+	}
+	k.Authority, k.Reason = wire.NotAllowed, strings.TrimSpace(reason)
+	outcome, told := agent.Denied, "The user denied this call, so it was not run."
+	if problem := k.Call.Problem; problem != nil {
+		told = "This call was not run: " + problem.Text
+		if k.Reason == "" {
+			outcome = agent.Dropped
+		}
+	}
+	if k.Reason != "" {
+		told += "\nThe user's reason: " + k.Reason
+	}
+	k.settle(wire.Skipped, outcome, told)
+	c.logCall(journal.Denied, k, "")
+}
+
+func (c *conversation) allow(k *call, remember wire.Scope) {
+	k.Status, k.Authority = wire.Waiting, wire.AllowedOnce
+	switch remember {
+	case wire.ThisChat:
+		k.Authority = wire.AllowedChat
+	case wire.Always:
+		k.Authority = wire.AllowedAlways
+	}
+	c.logCall(journal.Allowed, k, "")
+	if remember != wire.Once {
+		c.grant(remember, journal.Permission{
+			Subject: k.Subject, Covers: *k.Call.Covers, Tool: k.Name, Fingerprint: k.Fingerprint, Left: k.Spend,
+		})
+	}
+}

@@ -1,0 +1,228 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/agent"
+	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/tools"
+)
+
+const (
+	noEntry = -1
+	// resultBytes is how much of a result the transcript shows; toldBytes, how much the model gets.
+	resultBytes = 8 << 10
+	toldBytes   = 1 << 20
+)
+
+// call is the record of one call. Its Status is empty until the decision. Its arguments and
+// payload are in the journal under its digest, and what runs is read from there.
+type call struct {
+	wire.Step
+	Message int `json:"message"`
+	Place   int `json:"place"`
+	Entry   int `json:"entry"`
+
+	Name       string `json:"name,omitempty"`
+	ProviderID string `json:"providerId,omitempty"`
+	Approval   string `json:"approval,omitempty"`
+	Ended      bool   `json:"ended,omitempty"`
+	Cut        bool   `json:"cut,omitempty"`
+	Bytes      int    `json:"bytes,omitempty"` // of its arguments
+
+	// Key is equal for calls that ask the same of the same tool. FirstKey is that before any edit.
+	Key         string `json:"key,omitempty"`
+	FirstKey    string `json:"firstKey,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Subject and Spend are what a permission must cover; Permission is the one that does.
+	Subject    string `json:"subject,omitempty"`
+	Spend      string `json:"spend,omitempty"`
+	Permission string `json:"permission,omitempty"`
+
+	Started time.Time     `json:"started,omitzero"`
+	Outcome agent.Outcome `json:"outcome,omitempty"`
+	Told    string        `json:"told,omitempty"` // the result, as the model gets it
+
+	inline []wire.Piece // the start of the payload
+	output string       // the whole result, for the log
+}
+
+func (k *call) open() bool   { return k.Status == "" }
+func (k *call) asks() bool   { return k.open() && !k.Call.NoAnswer }
+func (k *call) remote() bool { return k.Approval != "" }
+
+// view is the call as a widget gets it, with about so many bytes of its payload.
+func (k *call) view(bytes int) wire.Call {
+	view := k.Call
+	view.Payload = k.inline[:fit(k.inline, bytes)]
+	return view
+}
+
+// fit counts the leading pieces that fit in a size, and takes one even if it does not.
+func fit(pieces []wire.Piece, bytes int) int {
+	const overhead = 32 // of a piece's JSON, so that empty ones count too
+	for i, piece := range pieces {
+		if bytes -= len(piece.Text) + len(piece.Label) + overhead; bytes < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(pieces)
+}
+
+// preparation is all that can be worked out about a call without its conversation.
+type preparation struct {
+	tools.Prepared
+	tool      tool
+	arguments string
+	key, sum  string
+	pages     []journal.Page
+}
+
+func (g *Gate) prepare(ctx context.Context, name, arguments string, remote bool) *preparation {
+	p := &preparation{tool: g.tool(name, remote), arguments: arguments}
+	var err error
+	p.Prepared, err = guarded(g, func() (tools.Prepared, error) { return p.tool.Prepare(ctx, arguments), nil })
+	if err != nil {
+		p.Call = describe.Call("", name, arguments, p.tool.Effect, "")
+		p.refuse(phrase(err))
+	}
+	p.key = digest(name, canonical(arguments))
+	shown := []string{p.tool.fingerprint, name, arguments, string(p.Seen)}
+	for start, pieces := 0, p.Call.Payload; start < len(pieces); {
+		page := pieces[start : start+fit(pieces[start:], wire.PayloadBytes)]
+		text := string(marshal(page))
+		p.pages, shown = append(p.pages, journal.Page{Start: start, Pieces: text}), append(shown, text)
+		start += len(page)
+	}
+	p.sum = digest(shown...)
+	return p
+}
+
+func (p *preparation) refuse(problem words.Phrase) { p.Call.Problem = &problem }
+
+// canonical makes arguments that differ only in spacing and the order of keys equal.
+func canonical(arguments string) string {
+	decoder := json.NewDecoder(strings.NewReader(arguments))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil || decoder.InputOffset() < int64(len(strings.TrimSpace(arguments))) {
+		return arguments
+	}
+	return string(marshal(value))
+}
+
+// adopt gives a call its arguments, or new ones. It asks until cover says otherwise.
+func (c *conversation) adopt(k *call, p *preparation) {
+	view := p.Call
+	// Chaining the digests means that an edit back to earlier arguments is still a new payload.
+	view.ID, view.Digest = k.Call.ID, digest(k.Call.ID, k.Call.Digest, p.sum)
+	view.Pieces, view.Payload = len(p.Call.Payload), nil
+	view.Fixed = k.remote()
+	k.Call = view
+	k.inline = append([]wire.Piece(nil), p.Call.Payload[:fit(p.Call.Payload, wire.InlineBytes)]...)
+	for i := range k.inline { // or the few that are kept would keep the whole payload in memory
+		k.inline[i].Text = strings.Clone(k.inline[i].Text)
+	}
+	k.Key, k.Fingerprint, k.Bytes = p.key, p.tool.fingerprint, len(p.arguments)
+	k.Subject, k.Spend, k.Permission = digest("tool", k.Name, p.Target), p.Spend, ""
+	if k.FirstKey == "" {
+		k.FirstKey = k.Key
+	}
+	if view.Problem != nil {
+		k.refuse(*view.Problem)
+	} else if p.tool.Asks() && !c.gate.config.NoPermissions && !p.Covers.IsZero() {
+		covers := p.Covers
+		k.Call.Covers, k.Call.MayAlways = &covers, mayAlways(view.Effect)
+	}
+	c.pending.AddPayload(view.Digest, p.arguments, p.Seen, p.pages)
+}
+
+// refuse leaves Deny as the only answer to a call.
+func (k *call) refuse(problem words.Phrase) {
+	k.Call.Problem, k.Call.Fixed = &problem, true
+	k.Call.NoAnswer, k.Call.Covers, k.Call.MayAlways, k.Permission = false, nil, false, ""
+}
+
+func (k *call) settle(status wire.Status, outcome agent.Outcome, told string) {
+	if k.Edited && outcome != agent.Denied {
+		told = "The user edited this call's arguments; the call shown here is the edited one.\n\n" + told
+	}
+	k.Status, k.Outcome, k.Told = status, outcome, told
+}
+
+// ended settles a call with what came of running it.
+func (k *call) ended(result string, failed bool) {
+	result = strings.ToValidUTF8(result, "\uFFFD")
+	k.Result = prefix(result, resultBytes)
+	k.More = len(result) - len(k.Result)
+	if !k.Started.IsZero() {
+		k.Millis = time.Since(k.Started).Milliseconds()
+	}
+	k.output = prefix(result, toldBytes)
+	if more := len(result) - len(k.output); more > 0 {
+		k.output += "\n[" + strconv.Itoa(more) + " more bytes were left out.]"
+	}
+	if failed {
+		k.settle(wire.Broke, agent.Failed, k.output)
+	} else {
+		k.settle(wire.Done, agent.Ran, k.output)
+	}
+}
+
+func (c *conversation) putCall(k *call) {
+	c.history.changed(k.Message)
+	c.pending.PutCall(k.Call.ID, k.Message, k.Place, k.Call.Digest, k)
+}
+
+// showCalls stores calls, and adds or updates their lines in the transcript.
+func (c *conversation) showCalls(calls ...*call) {
+	var entries []wire.Entry
+	for _, k := range calls {
+		if k.Entry == noEntry {
+			k.Entry = c.nextEntry()
+		}
+		c.putCall(k)
+		line := k.Step
+		line.Call = k.view(wire.PieceBytes) // a line is folded; the rest comes when it is opened
+		line.Call.Arriving = false
+		entries = append(entries, wire.Entry{N: k.Entry, Kind: wire.CallEntry, Step: &line})
+	}
+	c.putEntries(entries...)
+}
+
+func (c *conversation) loadCall(id string) *call {
+	k, err := c.findCall(id)
+	c.read(err)
+	return k
+}
+
+func (c *conversation) findCall(id string) (*call, error) {
+	k := &call{}
+	if err := c.journal.Call(c.id, id, k); err != nil || k.Call.Pieces == 0 {
+		return k, err
+	}
+	pieces, err := c.journal.Pieces(c.id, k.Call.Digest, 0)
+	k.inline = pieces[:fit(pieces, wire.InlineBytes)]
+	return k, err
+}
+
+func (c *conversation) logCall(kind journal.Kind, k *call, detail string) {
+	if detail == "" && k.Call.Problem != nil {
+		detail = k.Call.Problem.Text
+	}
+	record := journal.Record{
+		Kind: kind, Call: k.Call.ID, Server: k.Call.Server, Tool: k.Name, Sentence: k.Call.Sentence.Text,
+		Digest: k.Call.Digest, Authority: k.Authority, Reason: k.Reason, Permission: k.Permission, Detail: detail,
+	}
+	if kind == journal.Ended || kind == journal.Unasked || kind == journal.Skipped {
+		record.Status, record.Result, record.Millis = k.Status, k.output, k.Millis
+	}
+	c.log(record)
+}

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/agent"
+	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/stream"
+)
+
+// startRemote hands the allowed calls that the agent's backend runs over to it, in the next
+// request. They are stored as started, with an unknown outcome, before that request is made.
+func (c *conversation) startRemote(calls []*call) {
+	if problem, blocked := c.obstacle(); blocked {
+		c.fail(problem)
+		return
+	}
+	for _, k := range calls {
+		if !c.mayStart(k) {
+			return
+		}
+	}
+	for _, k := range calls {
+		c.markStarted(k)
+		c.Remote = append(c.Remote, k.Call.ID)
+	}
+	c.ask()
+}
+
+// abandonRemote settles the approved calls of which a whole response has said nothing.
+func (c *conversation) abandonRemote() {
+	for _, id := range c.Remote {
+		k := c.loadCall(id)
+		k.Status = wire.Unknown
+		c.logCall(journal.Ended, k, "the agent's backend reported no result")
+		c.showCalls(k)
+	}
+	c.Remote = nil
+}
+
+// callRan records a call that the other side ran, as approved only if this gate approved it.
+func (c *conversation) callRan(r *run, event stream.Event) {
+	k := r.calls[event.Call]
+	if k == nil {
+		if c.remoteEnded(event) {
+			return
+		}
+		k = c.newCall()
+	} else if k.Status != "" {
+		return
+	}
+	c.closeReply()
+	k.Name, k.ProviderID, k.Ended = cmp.Or(event.Name, k.Name), cmp.Or(event.ID, k.ProviderID), true
+	if event.Arguments != "" || k.Call.Digest == "" {
+		c.adopt(k, c.gate.prepare(r.ctx, k.Name, cmp.Or(event.Arguments, "{}"), true))
+	}
+	k.Call.Problem, k.Call.Covers, k.Call.NoAnswer = nil, nil, true
+	k.Authority = wire.RanWithoutAsks
+	k.ended(event.Result, event.Failed)
+	k.Outcome = agent.Unasked
+	c.Turn.Ran = true
+	c.logCall(journal.Unasked, k, "")
+	c.showCalls(k)
+
+	// The list of a proposal that is on show only grows.
+	if c.Phase != wire.AwaitingConfirm {
+		c.Step.remove(k)
+	}
+	switch {
+	case slices.ContainsFunc(c.Step.calls, (*call).open):
+		c.proposalChanged()
+	case c.Phase == wire.Planning || c.Phase == wire.AwaitingConfirm:
+		// Nothing is left to ask about. Any later call makes a new proposal.
+		c.Step.renew()
+		c.enter(wire.Streaming, wire.Continued, nil)
+	}
+}
+
+func (c *conversation) remoteEnded(event stream.Event) bool {
+	for i, id := range c.Remote {
+		k := c.loadCall(id)
+		if k.ProviderID != event.ID {
+			continue
+		}
+		c.Remote = slices.Delete(c.Remote, i, i+1)
+		k.ended(event.Result, event.Failed)
+		c.logCall(journal.Ended, k, "")
+		c.showCalls(k)
+		if len(c.Remote) == 0 && c.Phase == wire.Executing {
+			c.enter(wire.Streaming, wire.Continued, nil)
+		}
+		return true
+	}
+	return false
+}

@@ -1,0 +1,99 @@
+package gate
+
+import (
+	"strings"
+	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/markdown"
+)
+
+const (
+	// textInterval gathers tokens, so that a page renders about 22 times a second at most.
+	textInterval = 45 * time.Millisecond
+	// textBytes is the most that one event adds, so that a burst does not make one long frame.
+	textBytes     = 64 << 10
+	maxReplyBytes = 16 << 20
+)
+
+// reply is the entry that the agent's text goes to.
+type reply struct {
+	N int `json:"n"`
+
+	live     bool // false if it was loaded, and its text is only in the journal
+	shown    strings.Builder
+	unshown  []byte
+	blocks   []wire.Node
+	markdown markdown.Stream
+}
+
+func (r *reply) entry() wire.Entry {
+	return wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: r.shown.String(), Blocks: r.blocks}
+}
+
+// addText shows text at once if none was shown just now, and otherwise when the interval is over.
+func (c *conversation) addText(r *run, text string) {
+	if c.Reply == nil {
+		c.Reply = &reply{N: c.nextEntry(), live: true}
+		c.putMessage(c.Step.message)
+		defer c.flushText() // the entry's N must be announced before any later one
+	}
+	c.Reply.unshown = append(c.Reply.unshown, text...)
+	if len(c.Step.message.Text)+c.Reply.shown.Len()+len(c.Reply.unshown) > maxReplyBytes {
+		c.fail(overLimit("gate.max_reply", maxReplyBytes))
+	} else if r.flush == nil {
+		c.paceText(r)
+	}
+}
+
+func (c *conversation) paceText(r *run) {
+	r.flush = nil
+	if c.Reply != nil && len(c.Reply.unshown) > 0 {
+		c.flushText()
+		r.flush = time.AfterFunc(textInterval, func() { c.during(r, func() { c.paceText(r) }, nil) })
+	}
+}
+
+func (c *conversation) flushText() {
+	r := c.Reply
+	if r == nil || len(r.unshown) == 0 {
+		return
+	}
+	text := string(r.unshown)
+	r.unshown = r.unshown[:0]
+	c.pending.AddText(r.shown.Len(), text)
+	r.shown.WriteString(text)
+	for text != "" {
+		part := prefix(text, textBytes)
+		text = text[len(part):]
+		c.emitText(r.markdown.Add(part))
+	}
+}
+
+func (c *conversation) emitText(text wire.Text) {
+	r := c.Reply
+	text.N = r.N
+	r.blocks = append(r.blocks[:min(text.At, len(r.blocks))], text.Blocks...)
+	c.pending.events = append(c.pending.events, wire.Event{Type: wire.TextAdded, Text: &text})
+}
+
+// closeReply turns the text so far into a finished entry. Later text starts another.
+func (c *conversation) closeReply() {
+	r := c.Reply
+	if r == nil {
+		return
+	}
+	entry := r.entry()
+	if r.live {
+		c.flushText()
+		c.emitText(r.markdown.End())
+		entry = r.entry()
+	} else if text, err := c.journal.Text(c.id); c.read(err) {
+		entry.Text, entry.Blocks = text, markdown.Render(text)
+	}
+	c.Reply = nil
+	c.storeEntry(entry)
+	c.pending.ClearText()
+	c.Step.message.Text += entry.Text
+	c.putMessage(c.Step.message)
+}

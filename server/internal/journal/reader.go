@@ -1,0 +1,207 @@
+package journal
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// Reader reads a journal. Its methods return ErrNotFound for a single thing that is not there.
+type Reader struct{ db *sql.DB }
+
+// Message is one message of the model's history, without its calls.
+type Message struct {
+	N        int             `json:"n"`
+	ID       string          `json:"id"`
+	FromUser bool            `json:"fromUser,omitempty"`
+	Text     string          `json:"text,omitempty"`
+	State    json.RawMessage `json:"state,omitempty"`
+}
+
+// Permission is a remembered Allow, or consent for a host.
+type Permission struct {
+	ID           string    `json:"id"`
+	Owner        string    `json:"owner"`
+	Conversation string    `json:"conversation,omitempty"` // empty: all of the owner's
+	Granted      time.Time `json:"granted"`
+	// Subject stands for what is covered: a tool and its target, or a host.
+	Subject string       `json:"subject"`
+	Covers  words.Phrase `json:"covers"`
+	// Tool and Fingerprint are empty for consent.
+	Tool        string `json:"tool,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Left is how much may still be spent, as a decimal.
+	Left string `json:"left,omitempty"`
+}
+
+// Close ends the reading.
+func (r *Reader) Close() error { return r.db.Close() }
+
+// errEnough ends each early.
+var errEnough = errors.New("enough rows")
+
+// each scans every row of a query into columns and calls visit, which must not read the journal.
+func (r *Reader) each(query string, args, columns []any, visit func() error) error {
+	rows, err := r.db.Query(query, args...)
+	if err != nil {
+		return classify(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return classify(err)
+		}
+		if err := visit(); errors.Is(err, errEnough) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return classify(rows.Err())
+}
+
+// Decode reads the JSON of a row.
+func Decode(data []byte, into any) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return nil
+}
+
+// list decodes the one column of each row, and stops after the row that passes maxBytes, if set.
+func list[T any](r *Reader, maxBytes int, query string, args ...any) ([]T, error) {
+	var all []T
+	var data sql.RawBytes
+	size := 0
+	err := r.each(query, args, []any{&data}, func() error {
+		var value T
+		if err := Decode(data, &value); err != nil {
+			return err
+		}
+		all = append(all, value)
+		if size += len(data); maxBytes > 0 && size > maxBytes {
+			return errEnough
+		}
+		return nil
+	})
+	return all, err
+}
+
+// Head returns a conversation's head, without its Wake.
+func (r *Reader) Head(conversation string) (Head, error) {
+	var head Head
+	err := r.db.QueryRow(`SELECT owner, version, data FROM conversations WHERE id = $1`, conversation).
+		Scan(&head.Owner, &head.Version, &head.Data)
+	return head, classify(err)
+}
+
+// Wakes returns the Wake of every conversation that has one.
+func (r *Reader) Wakes() (map[string]time.Time, error) {
+	wakes := map[string]time.Time{}
+	var id string
+	var wake int64
+	return wakes, r.each(`SELECT id, wake FROM conversations WHERE wake <> 0`, nil, []any{&id, &wake}, func() error {
+		wakes[id] = time.UnixMilli(wake)
+		return nil
+	})
+}
+
+// Entries returns the page of the transcript that ends before an N. A page of very long
+// entries has fewer of them.
+func (r *Reader) Entries(conversation string, before int) ([]wire.Entry, error) {
+	const pageBytes = 4 << 20
+	entries, err := list[wire.Entry](r, pageBytes,
+		`SELECT data FROM entries WHERE conversation = $1 AND n < $2 ORDER BY n DESC LIMIT $3`,
+		conversation, before, wire.PageEntries)
+	slices.Reverse(entries)
+	return entries, err
+}
+
+// Text returns what is stored of the reply that is arriving.
+func (r *Reader) Text(conversation string) (string, error) {
+	var all strings.Builder
+	var part string
+	err := r.each(`SELECT text FROM texts WHERE conversation = $1 ORDER BY start`, []any{conversation}, []any{&part},
+		func() error {
+			all.WriteString(part)
+			return nil
+		})
+	return all.String(), err
+}
+
+// Messages returns the model's history from a message on.
+func (r *Reader) Messages(conversation string, from int) ([]Message, error) {
+	return list[Message](r, 0, `SELECT data FROM messages WHERE conversation = $1 AND n >= $2 ORDER BY n`,
+		conversation, from)
+}
+
+// Call decodes the record of a call.
+func (r *Reader) Call(conversation, id string, record any) error {
+	var data []byte
+	err := r.db.QueryRow(`SELECT data FROM calls WHERE conversation = $1 AND id = $2`, conversation, id).Scan(&data)
+	if err != nil {
+		return classify(err)
+	}
+	return Decode(data, record)
+}
+
+// Calls visits, in order, the record and arguments of each call from a message on. A call whose
+// arguments never came has "{}".
+func (r *Reader) Calls(conversation string, from int, visit func(record []byte, arguments string) error) error {
+	var record sql.RawBytes
+	var arguments string
+	return r.each(`SELECT c.data, COALESCE(p.arguments, '{}') FROM calls c
+		LEFT JOIN payloads p ON p.conversation = c.conversation AND p.digest = c.digest
+		WHERE c.conversation = $1 AND c.message >= $2 ORDER BY c.message, c.place`,
+		[]any{conversation, from}, []any{&record, &arguments}, func() error { return visit(record, arguments) })
+}
+
+// Payload returns the arguments kept under a digest, and the state of the world kept with them.
+func (r *Reader) Payload(conversation, digest string) (arguments string, seen []byte, err error) {
+	var kept sql.Null[[]byte]
+	err = r.db.QueryRow(`SELECT arguments, seen FROM payloads WHERE conversation = $1 AND digest = $2`,
+		conversation, digest).Scan(&arguments, &kept)
+	return arguments, kept.V, classify(err)
+}
+
+// Pieces returns a payload's pieces from an index to the end of the page that holds it.
+func (r *Reader) Pieces(conversation, digest string, from int) ([]wire.Piece, error) {
+	var start int
+	var data []byte
+	err := r.db.QueryRow(`SELECT start, data FROM pieces WHERE conversation = $1 AND digest = $2 AND start <= $3
+		ORDER BY start DESC LIMIT 1`, conversation, digest, from).Scan(&start, &data)
+	if err != nil {
+		return nil, classify(err)
+	}
+	var page []wire.Piece
+	if err := Decode(data, &page); err != nil {
+		return nil, err
+	}
+	return page[min(from-start, len(page)):], nil
+}
+
+// Took reports whether a Send was taken before.
+func (r *Reader) Took(conversation, request string) (bool, error) {
+	var count int
+	err := r.db.QueryRow(`SELECT COUNT(*) FROM requests WHERE conversation = $1 AND id = $2`, conversation, request).
+		Scan(&count)
+	return count > 0, classify(err)
+}
+
+// Permissions returns those that hold in a conversation, oldest first.
+func (r *Reader) Permissions(owner, conversation string) ([]Permission, error) {
+	return list[Permission](r, 0, `SELECT data FROM permissions WHERE owner = $1 AND conversation IN ($2, '')
+		ORDER BY granted, subject`, owner, conversation)
+}
+
+// AllPermissions returns everyone's.
+func (r *Reader) AllPermissions() ([]Permission, error) {
+	return list[Permission](r, 0, `SELECT data FROM permissions`)
+}

@@ -1,0 +1,208 @@
+// Package socket carries the wire protocol between widgets and a gate, over websockets.
+package socket
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/gate"
+)
+
+// The defaults of Config.
+const (
+	DefaultPing           = 20 * time.Second
+	DefaultMaxConnections = 16384
+)
+
+const (
+	helloBytes   = 32 << 10
+	helloTimeout = 10 * time.Second
+	// A socket may make requestBurst requests at once, and requestRate a second after that.
+	requestRate  = 1000
+	requestBurst = 5000
+)
+
+// Config says how sockets are served.
+type Config struct {
+	Gate *gate.Gate
+	// User says whose socket it is, from the upgrade request and the Hello's token. An error
+	// refuses it.
+	User           func(r *http.Request, token string) (string, error)
+	Ping           time.Duration
+	MaxConnections int
+}
+
+// Server is the handler of /ws. It checks neither Host nor Origin: put access.Policy.Sockets in front.
+type Server struct {
+	config   Config
+	upgrader websocket.Upgrader
+	large    chan struct{} // a slot for each large request that is in memory
+
+	mu      sync.Mutex
+	peers   map[*peer]string // to the conversation, once it is known
+	taken   int
+	closed  bool
+	serving sync.WaitGroup
+}
+
+// New makes a server.
+func New(config Config) *Server {
+	config.Ping = cmp.Or(config.Ping, DefaultPing)
+	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
+	return &Server{
+		config: config, peers: map[*peer]string{}, large: make(chan struct{}, largeRequests),
+		upgrader: websocket.Upgrader{
+			HandshakeTimeout: helloTimeout, ReadBufferSize: 1024, WriteBufferSize: 16 << 10, WriteBufferPool: &sync.Pool{},
+			CheckOrigin: func(*http.Request) bool { return true },
+		},
+	}
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.admit() {
+		w.Header().Set("Retry-After", "5")
+		http.Error(w, "The server is shutting down, or has as many connections as it allows (--max-connections).",
+			http.StatusServiceUnavailable)
+		return
+	}
+	conn, err := s.upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		s.forget(nil) // Upgrade has answered
+		return
+	}
+	p := newPeer(conn)
+	var tab *gate.Tab
+	defer func() { // also if User panics
+		if tab == nil {
+			p.finish()
+			s.forget(p)
+		}
+	}()
+	if s.track(p, "") {
+		tab = s.greet(p, r)
+	}
+	if tab != nil {
+		// Returning lets net/http free the request and its buffers while the socket idles.
+		go func() {
+			s.serve(p, tab)
+			tab.Leave()
+			p.finish()
+			s.forget(p)
+		}()
+	}
+}
+
+func (s *Server) admit() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.taken >= s.config.MaxConnections {
+		return false
+	}
+	s.taken++
+	s.serving.Add(1)
+	return true
+}
+
+func (s *Server) track(p *peer, conversation string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.peers[p] = conversation
+	return !s.closed
+}
+
+func (s *Server) forget(p *peer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.peers, p)
+	s.taken--
+	s.serving.Done()
+}
+
+// greet takes the Hello, and returns nil if the socket is to close.
+func (s *Server) greet(p *peer, r *http.Request) *gate.Tab {
+	p.conn.SetReadLimit(helloBytes)
+	_ = p.conn.SetReadDeadline(time.Now().Add(helloTimeout))
+	_, frame, err := p.conn.ReadMessage()
+	if err != nil {
+		return nil
+	}
+	hello, err := Decode(frame)
+	tab, err := s.join(p, r, hello, err)
+	if problem, final := errors.AsType[words.Phrase](err); final {
+		p.send(gate.Encode(wire.Event{Type: wire.Refused, By: hello.ID, Problem: &problem}))
+	}
+	return tab
+}
+
+func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable error) (*gate.Tab, error) {
+	switch {
+	case unreadable != nil || hello.Type != wire.Hello:
+		return nil, words.New("gate.bad_request")
+	case hello.Version < 1 || hello.Version > wire.Version:
+		return nil, words.New("gate.bad_version", "version", strconv.Itoa(hello.Version))
+	}
+	user, err := s.config.User(r, hello.Token)
+	if err != nil {
+		return nil, words.New("gate.bad_token")
+	}
+	s.track(p, hello.Conversation)
+	return s.config.Gate.Join(user, hello.Conversation, p.send)
+}
+
+func (s *Server) serve(p *peer, tab *gate.Tab) {
+	p.conn.SetReadLimit(MaxFrameBytes)
+	p.keepAlive(s.config.Ping)
+	limiter := rate.NewLimiter(requestRate, requestBurst)
+	for {
+		frame, release, err := p.read(s.large)
+		if err != nil {
+			return
+		}
+		request, err := Decode(frame)
+		// Saying no is never refused: the widget does not wait to hear that a Deny was taken.
+		saysNo := request.DenyAll && request.Type == wire.Answer || request.Type == wire.Stop
+		switch {
+		case err != nil:
+			p.send(gate.Rejection(request.ID, words.New("gate.bad_request")))
+		case !limiter.Allow() && !saysNo:
+			p.send(gate.Rejection(request.ID, words.New("gate.rate")))
+		default:
+			if request.Type == wire.WantPayload || request.Type == wire.WantEarlier {
+				p.awaitRoom()
+			}
+			tab.Handle(request)
+		}
+		release()
+	}
+}
+
+// Disconnect cuts a conversation's sockets, as a failing network would.
+func (s *Server) Disconnect(conversation string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for p, joined := range s.peers {
+		if joined == conversation {
+			p.cut()
+		}
+	}
+}
+
+// Close cuts every socket and takes no more. That answers nothing.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.closed = true
+	for p := range s.peers {
+		p.cut()
+	}
+	s.mu.Unlock()
+	s.serving.Wait()
+}
