@@ -20,7 +20,7 @@ func OpenAI(t testing.TB, replies ...Reply) *Backend {
 
 type chatRules struct {
 	reasoning string            // of the stream being played
-	reasoned  map[string]string // by call id
+	reasoned  map[string]string // by the id of each call given out
 }
 
 type chatMessage struct {
@@ -117,8 +117,9 @@ func (c *chatRules) checkCalls(message chatMessage, idRule *regexp.Regexp, open,
 	}
 	for _, call := range message.ToolCalls {
 		var arguments object
+		_, issued := c.reasoned[call.ID]
 		switch {
-		case !idRule.MatchString(call.ID):
+		case !idRule.MatchString(call.ID) && (!issued || call.ID == "" || idRule == mistralID):
 			return fmt.Errorf("tool call id %q does not match %s", call.ID, idRule)
 		case seen[call.ID]:
 			return fmt.Errorf("tool call id %q is not unique", call.ID)

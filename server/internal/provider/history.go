@@ -139,7 +139,10 @@ func (s *source) inputOf(c agent.Call) json.RawMessage {
 	if !ok || depth(value) > wire.MaxDepth || len(raw) > wire.MaxProposalBytes {
 		return json.RawMessage("{}")
 	}
-	return encode(value)
+	if cured := encode(value); len(cured) < len(encode(raw)) {
+		return cured
+	}
+	return raw
 }
 
 // parse keeps numbers as they were written.

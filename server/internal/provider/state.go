@@ -184,7 +184,8 @@ func (m *message) arrange() []part {
 			if i < 0 {
 				continue
 			}
-			p.call, calls = calls[i], slices.Delete(calls, i, i+1)
+			p.call = calls[i]
+			calls = slices.Delete(calls, i, i+1)
 		}
 		parts = append(parts, p)
 	}

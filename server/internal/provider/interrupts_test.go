@@ -1,0 +1,147 @@
+package provider_test
+
+import (
+	"io"
+	"net/http"
+	"sync"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/yourcall/yourcall/server/internal/agent"
+	"github.com/yourcall/yourcall/server/internal/provider"
+	"github.com/yourcall/yourcall/server/internal/stream"
+)
+
+const (
+	callStart = `{"type":"TOOL_CALL_START","toolCallId":"c","toolCallName":"f"}`
+	callArgs  = `{"type":"TOOL_CALL_ARGS","toolCallId":"c","delta":"{\"n\":1}"}`
+	callEnd   = `{"type":"TOOL_CALL_END","toolCallId":"c"}`
+	result    = `{"type":"TOOL_CALL_RESULT","toolCallId":"c","messageId":"r","content":"ok"}`
+	runError  = `{"type":"RUN_ERROR","message":"Unknown interrupt"}`
+	finished  = `{"type":"RUN_FINISHED"}`
+)
+
+func interrupted(fields string) []string {
+	return []string{callStart, callArgs, callEnd, `{"type":"RUN_FINISHED","outcome":{"type":"interrupt","interrupts":[{"id":"i","toolCallId":"c"` + fields + `}]}}`}
+}
+
+// scripted plays one stream a request, and returns a reader of the last request's parts.
+func scripted(t *testing.T, kind string, runs ...[]string) (*chat, func(path string) string) {
+	var mu sync.Mutex
+	var last []byte
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		last, _ = io.ReadAll(r.Body)
+		streams(runs[0]...)(w, r)
+		runs = runs[1:]
+	})
+	return open(t, provider.Config{Kind: kind, URL: server.URL}), func(path string) string {
+		mu.Lock()
+		defer mu.Unlock()
+		return gjson.GetBytes(last, path).Raw
+	}
+}
+
+func TestAnAnswerTakesTheShapeThatTheInterruptAsksFor(t *testing.T) {
+	const (
+		cancelled = `[{"interruptId":"i","status":"cancelled"}]`
+		boolean   = `,"responseSchema":{"type":"boolean"}`
+	)
+	resolved := func(payload string) string {
+		return `[{"interruptId":"i","payload":` + payload + `,"status":"resolved"}]`
+	}
+	for _, test := range []struct {
+		fields  string
+		outcome agent.Outcome
+		want    string
+	}{
+		{``, agent.Denied, resolved(`{"approved":false,"reason":"No."}`)},
+		{``, agent.Dropped, cancelled},
+		{boolean, agent.Denied, resolved(`false`)},
+		{boolean, agent.Approved, resolved(`true`)},
+		{`,"responseSchema":{"type":"object","properties":{"approved":{}},"additionalProperties":false}`, agent.Denied, resolved(`{"approved":false}`)},
+		{`,"responseSchema":{"type":"object","properties":{"reject":{}}}`, agent.Denied, cancelled},
+		{`,"expiresAt":"2020-01-01T00:00:00Z"`, agent.Denied, cancelled},
+	} {
+		c, sent := scripted(t, "ag-ui", interrupted(test.fields), []string{finished})
+		c.send("hi")
+		c.answer(test.outcome, "No.")
+		equal(t, "resume for "+test.fields, sent("resume"), test.want)
+		if test.want == cancelled {
+			contains(t, "the result", sent("messages.2.content"), "No.")
+		}
+	}
+}
+
+func TestAnExpiredInterruptIsNotApproved(t *testing.T) {
+	c, sent := scripted(t, "ag-ui", interrupted(`,"expiresAt":"2020-01-01T00:00:00.000Z"`), []string{finished})
+	c.send("hi")
+	c.settle(agent.Approved, "")
+	equal(t, "sentence", c.shown(c.step()), "HOST had stopped waiting for this answer, so nothing ran. Ask again.")
+	c.send("Again.")
+	equal(t, "resume", sent("resume.#.status"), `["cancelled"]`)
+}
+
+func TestAQuestionAboutNoCallIsShownAndCancelled(t *testing.T) {
+	c, sent := scripted(t, "ag-ui", []string{`{"type":"RUN_FINISHED","outcome":{"type":"interrupt","interrupts":[{"id":"q","message":"Which year?"}]}}`}, []string{finished}, []string{finished})
+	equal(t, "sentence", c.shown(c.try("hi")), "HOST asks for input that this chat cannot give. Send a message to go on without it. Details: Which year?")
+	c.send("2024")
+	equal(t, "resume", sent("resume"), `[{"interruptId":"q","status":"cancelled"}]`)
+	c.send("Thanks.")
+	equal(t, "the next resume", sent("resume"), "")
+}
+
+func TestAThreadInDoubtIsTriedBothWays(t *testing.T) {
+	c, sent := scripted(t, "ag-ui", interrupted(""), []string{runError}, []string{runError}, []string{finished})
+	c.send("hi")
+	for _, want := range []string{`["cancelled"]`, "", `["cancelled"]`} {
+		_ = c.try("Again.")
+		equal(t, "resume", sent("resume.#.status"), want)
+	}
+}
+
+func TestAnApprovedCallThatIsAnnouncedAgain(t *testing.T) {
+	const other = `{"type":"TOOL_CALL_CHUNK","toolCallId":"d","toolCallName":"g"}`
+	c, _ := scripted(t, "ag-ui", interrupted(""), []string{callStart, callArgs, callEnd, result, other, finished})
+	c.send("hi")
+	equal(t, "new calls", len(c.answer(agent.Approved, "").Calls), 1)
+	equal(t, "the same call", c.events[0], stream.Event{Kind: stream.CallRan, Call: -1, ID: "c", Name: "f", Result: "ok"})
+
+	for name, run := range map[string][]string{
+		"other arguments": {callStart, `{"type":"TOOL_CALL_ARGS","toolCallId":"c","delta":"{\"n\":2}"}`, callEnd, result, finished},
+		"a second run":    {result, callStart, callArgs, callEnd, result, finished},
+	} {
+		c, _ = scripted(t, "ag-ui", interrupted(""), run)
+		c.send("hi")
+		equal(t, name, c.answer(agent.Approved, "").Calls[0].Outcome, agent.Unasked)
+	}
+}
+
+func TestADeniedCallThatTheBackendRanAnywayIsReported(t *testing.T) {
+	c, _ := scripted(t, "ai-sdk",
+		[]string{`{"type":"tool-input-available","toolCallId":"c","toolName":"f","input":{}}`, `{"type":"tool-approval-request","toolCallId":"c","approvalId":"a"}`, "[DONE]"},
+		[]string{`{"type":"tool-output-available","toolCallId":"c","output":"ran"}`, "[DONE]"})
+	c.send("hi")
+	c.answer(agent.Denied, "No.")
+	equal(t, "event", c.events[0], stream.Event{Kind: stream.CallRan, Call: -1, ID: "c", Name: "f", Arguments: "{}", Result: "ran"})
+}
+
+func TestAGUIGetsItsOwnMessagesBack(t *testing.T) {
+	c, sent := scripted(t, "ag-ui", []string{
+		`{"type":"STATE_DELTA","delta":[{"op":"add","path":"/a","value":1}]}`,
+		`{"type":"STATE_DELTA","delta":[{"op":"remove","path":"/missing"}]}`,
+		`{"type":"REASONING_MESSAGE_CHUNK","messageId":"t","delta":"H"}`, `{"type":"REASONING_MESSAGE_CHUNK","delta":"m"}`,
+		`{"type":"REASONING_ENCRYPTED_VALUE","subtype":"message","entityId":"t","encryptedValue":"e1"}`,
+		`{"type":"TEXT_MESSAGE_CHUNK","messageId":"m1","delta":"One."}`, callStart, callArgs, callEnd,
+		`{"type":"REASONING_ENCRYPTED_VALUE","subtype":"tool-call","entityId":"c","encryptedValue":"e2"}`, result,
+		`{"type":"TEXT_MESSAGE_CHUNK","messageId":"m2","delta":"Two."}`, finished,
+	}, []string{finished})
+	c.send("hi")
+	c.send("More.")
+	equal(t, "state", sent("state"), `{"a":1}`)
+	equal(t, "messages", sent(`messages.#(role!="user")#`), `[{"content":"Hm","encryptedValue":"e1","id":"t","role":"reasoning"},`+
+		`{"content":"One.","id":"m1","role":"assistant","toolCalls":[{"encryptedValue":"e2","function":{"arguments":"{\"n\":1}","name":"f"},"id":"c","type":"function"}]},`+
+		`{"content":"ok","id":"r","role":"tool","toolCallId":"c"},{"content":"Two.","id":"m2","role":"assistant"}]`)
+}
