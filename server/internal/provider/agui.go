@@ -41,7 +41,7 @@ func agUIBody(s *source, r prepared) (object, error) {
 		tools = append(tools, object{"name": t.name, "description": t.description, "parameters": t.schema})
 	}
 	body := object{
-		"protocolVersion": "1.0", "threadId": r.id, "runId": rand.Text(), "messages": messages,
+		"protocolVersion": "1.0", "threadId": cmp.Or(threadOf(r.history).ID, r.id), "runId": rand.Text(), "messages": messages,
 		"tools": tools, "context": []object{}, "state": sharedState(r.history), "forwardedProps": object{},
 	}
 	if resume != nil {
@@ -124,12 +124,12 @@ func watchAGUI(kept *state, r prepared) watcher {
 			return
 		}
 		if kept.Thread == nil {
-			kept.Thread = &thread{}
+			kept.Thread = &thread{ID: before.ID}
 		}
 		switch kind {
 		case "RUN_ERROR":
-			if !worked {
-				*kept.Thread = thread{Open: before.Doubted, Doubted: before.Open}
+			if kept.Thread.Ended = true; !worked {
+				kept.Thread = before.refused()
 			}
 		case "RUN_FINISHED":
 			kept.interrupted(event["outcome"])

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"slices"
 	"time"
@@ -8,13 +9,24 @@ import (
 	"github.com/yourcall/yourcall/server/internal/agent"
 )
 
-// thread is what an AG-UI backend waits for after a run. The next run has to answer or cancel
-// every open interrupt, and some backends refuse one that names any other.
+// thread is what is known of an AG-UI backend's thread after a run. The next run has to answer or
+// cancel every open interrupt, and some backends refuse one that names any other.
 type thread struct {
+	// ID is empty for the conversation's first thread.
+	ID   string   `json:"id,omitempty"`
 	Open []string `json:"open,omitempty"`
-	// Doubted are interrupts that may be open, as the run that named them failed at once. If the
-	// next run, without them, does too, they are open again: a thread cannot get stuck either way.
-	Doubted []string `json:"doubted,omitempty"`
+	// Ended is false if the run's end, and so any interrupt, went unseen.
+	Ended bool `json:"ended,omitempty"`
+}
+
+// refused is the thread after a run that failed before it did anything. If interrupts may be the
+// cause, such as one that was raised after a Stop, no run on that thread can be sure to work.
+// A new thread can: it gets the whole history.
+func (t thread) refused() *thread {
+	if !t.Ended || len(t.Open) > 0 {
+		t.ID = rand.Text()
+	}
+	return &thread{ID: t.ID, Ended: true}
 }
 
 type interrupt struct {
@@ -28,38 +40,42 @@ type interrupt struct {
 }
 
 func interruptOf(c *call) (asked interrupt) {
-	_ = json.Unmarshal([]byte(c.Approval), &asked)
+	_ = json.Unmarshal([]byte(c.Approval), &asked) // most calls have none
 	return asked
 }
 
 func (s *state) interrupted(outcome json.RawMessage) {
 	var parsed struct{ Interrupts []interrupt }
 	_ = json.Unmarshal(outcome, &parsed)
-	*s.Thread, s.questions = thread{}, parsed.Interrupts
+	*s.Thread, s.questions = thread{ID: s.Thread.ID, Ended: true}, parsed.Interrupts
 	for _, asked := range parsed.Interrupts {
 		s.Thread.Open = append(s.Thread.Open, asked.ID)
 	}
 }
 
-// threadOf finds the last thing that is known of the backend's thread.
-func threadOf(history []message) (known thread) {
-	for _, m := range slices.Backward(history) {
-		if m.FromUser || (m.kept.Thread == nil && m.isEmpty()) {
-			continue
-		}
-		if m.kept.Thread != nil {
+// threadOf works out how the last run left the thread.
+func threadOf(history []message) thread {
+	known := thread{Ended: true}
+	for i, m := range history {
+		switch {
+		case m.FromUser:
+			// Two in a row mean that nothing was seen of the run between them.
+			known.Ended = known.Ended && (i == 0 || !history[i-1].FromUser)
+		case m.kept.Thread != nil:
 			known = *m.kept.Thread
+		case !m.isEmpty():
+			known = thread{ID: known.ID}
 		}
 		for _, c := range m.calls {
 			id := interruptOf(c).ID
 			if id != "" && (c.Outcome == agent.Ran || c.Outcome == agent.Failed) {
-				return thread{} // a result came, so the backend took the answers
+				known = thread{ID: known.ID} // a result came, so the backend took the answers
+				break
 			}
 			if id != "" && !slices.Contains(known.Open, id) {
 				known.Open = append(known.Open, id)
 			}
 		}
-		break
 	}
 	return known
 }

@@ -26,7 +26,7 @@ func interrupted(fields string) []string {
 	return []string{callStart, callArgs, callEnd, `{"type":"RUN_FINISHED","outcome":{"type":"interrupt","interrupts":[{"id":"i","toolCallId":"c"` + fields + `}]}}`}
 }
 
-// scripted plays one stream a request, and returns a reader of the last request's parts.
+// scripted plays one stream a request, or a 400 for nil, and returns a reader of the last request's parts.
 func scripted(t *testing.T, kind string, runs ...[]string) (*chat, func(path string) string) {
 	var mu sync.Mutex
 	var last []byte
@@ -34,7 +34,11 @@ func scripted(t *testing.T, kind string, runs ...[]string) (*chat, func(path str
 		mu.Lock()
 		defer mu.Unlock()
 		last, _ = io.ReadAll(r.Body)
-		streams(runs[0]...)(w, r)
+		if runs[0] == nil {
+			w.WriteHeader(http.StatusBadRequest)
+		} else {
+			streams(runs[0]...)(w, r)
+		}
 		runs = runs[1:]
 	})
 	return open(t, provider.Config{Kind: kind, URL: server.URL}), func(path string) string {
@@ -93,12 +97,31 @@ func TestAQuestionAboutNoCallIsShownAndCancelled(t *testing.T) {
 	equal(t, "the next resume", sent("resume"), "")
 }
 
-func TestAThreadInDoubtIsTriedBothWays(t *testing.T) {
-	c, sent := scripted(t, "ag-ui", interrupted(""), []string{runError}, []string{runError}, []string{finished})
-	c.send("hi")
-	for _, want := range []string{`["cancelled"]`, "", `["cancelled"]`} {
-		_ = c.try("Again.")
-		equal(t, "resume", sent("resume.#.status"), want)
+func TestAThreadThatMayBeStuckIsLeftForANewOne(t *testing.T) {
+	for _, refusal := range [][]string{{runError}, nil} {
+		for name, test := range map[string]struct {
+			first []string
+			left  bool
+		}{
+			"an interrupt that the backend forgot": {interrupted(""), true},
+			"a run whose end went unseen":          {[]string{callStart}, true},
+			"a run of which nothing was seen":      {[]string{}, true},
+			"a run that ended well":                {[]string{finished}, false},
+		} {
+			c, sent := scripted(t, "ag-ui", test.first, refusal, []string{finished}, []string{finished})
+			if _ = c.try("hi"); c.last().State == nil {
+				c.History = c.History[:1]
+			}
+			first := sent("threadId")
+			_ = c.try("Again.")
+			equal(t, name+": the first try keeps the thread", sent("threadId"), first)
+			c.answer("", "")
+			second := sent("threadId")
+			equal(t, name+": the thread was left", second != first, test.left)
+			equal(t, name+": resume", sent("resume"), "")
+			c.send("More.")
+			equal(t, name+": the next thread", sent("threadId"), second)
+		}
 	}
 }
 

@@ -49,6 +49,7 @@ func (t sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {
 type response struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
+	status   int
 	body     io.ReadCloser
 	silence  *time.Timer
 	patience time.Duration
@@ -109,7 +110,7 @@ func (s *source) post(ctx context.Context, body object) (*response, io.Reader, e
 	if err != nil {
 		return r, nil, s.unreached(errors.Join(context.Cause(r.ctx), err))
 	}
-	r.body = answer.Body
+	r.status, r.body = answer.StatusCode, answer.Body
 
 	reader := bufio.NewReader(r)
 	if answer.StatusCode/100 != 2 {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
+	"slices"
 	"time"
 
 	"github.com/yourcall/yourcall/server/internal/agent"
@@ -14,6 +16,8 @@ import (
 // afterEnd is how long to wait for more from a stream that has said it is over but stays open.
 // Some servers send a call's arguments, or an error, after the finish reason.
 const afterEnd = 2 * time.Second
+
+var invalidInput = []int{http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity}
 
 // prepared is an agent.Request made ready for one source.
 type prepared struct {
@@ -39,7 +43,7 @@ type step struct {
 	said, cut, asks bool
 }
 
-// Step sends one request, once. Its Reply holds a State even beside an error, if a stream began.
+// Step sends one request, once. Its Reply may hold a State even beside an error.
 func (s *source) Step(ctx context.Context, request agent.Request, emit func(stream.Event)) (agent.Reply, error) {
 	if len(request.History) == 0 {
 		return agent.Reply{}, errors.New("there is no message to answer")
@@ -63,6 +67,8 @@ func (s *source) Step(ctx context.Context, request agent.Request, emit func(stre
 	defer response.close()
 	if err == nil {
 		err = st.read(ctx, response, reader)
+	} else if s.format == stream.AGUI && slices.Contains(invalidInput, response.status) {
+		st.kept.Thread = threadOf(r.history).refused()
 	}
 	if closing := st.recording.close(); closing != nil && err == nil {
 		err = s.unrecorded(closing)
@@ -70,7 +76,7 @@ func (s *source) Step(ctx context.Context, request agent.Request, emit func(stre
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	if st.chunks == 0 {
+	if st.chunks == 0 && st.kept.Thread == nil {
 		return agent.Reply{}, err
 	}
 	return agent.Reply{State: []byte(s.secrets.real().hide(string(encode(st.kept))))}, err
