@@ -66,6 +66,9 @@ func recordedSpan(event, last stream.Event) span {
 	case stream.CallBegun:
 		return span{part: jitter.Name, text: last.Name, call: last, opening: events}
 	case stream.CallEnded:
+		if event.Cut && event.Arguments == "{}" { // none came, and on a wire "{}" would look whole
+			event.Arguments = ""
+		}
 		return span{part: jitter.Arguments, text: event.Arguments, call: last, closing: events}
 	}
 	return span{call: last, closing: events}

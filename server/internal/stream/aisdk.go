@@ -41,8 +41,10 @@ func (s *aisdk) read(kind string, event gjson.Result) {
 			s.propose(c)
 		}
 	case "tool-output-available":
-		if !event.Get("preliminary").Bool() {
-			s.result(id, textOf(event.Get("output")), false)
+		if output := textOf(event.Get("output")); !event.Get("preliminary").Bool() {
+			s.result(id, output, false)
+		} else if c != nil {
+			c.interim = &output
 		}
 	case "tool-output-error":
 		s.result(id, textOf(event.Get("errorText")), true)

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,6 +13,7 @@ type anthropic struct {
 	blocks map[int64]*call
 	// given is the call whose start held its input. Deltas, if any come, replace that.
 	given *call
+	last  *call
 }
 
 func (s *anthropic) read(kind string, event gjson.Result) {
@@ -30,7 +32,8 @@ func (s *anthropic) read(kind string, event gjson.Result) {
 		if kind := delta.Get("type").Str; kind == "text_delta" || kind == "" {
 			s.text(delta.Get("text"))
 		}
-		if c := s.blocks[index]; c != nil {
+		// Gateways that translate other formats do not always keep a call's index.
+		if c := cmp.Or(s.blocks[index], s.last); c != nil {
 			s.input(c, c.arguments.joiner.add(delta.Get("partial_json")))
 		}
 	case "content_block_stop":
@@ -71,6 +74,9 @@ func (s *anthropic) reason(reason string) {
 
 // block starts a content block, and returns its call if it is one.
 func (s *anthropic) block(block gjson.Result) *call {
+	if s.last != nil && s.last.closed && !s.last.remote {
+		s.end(s.last) // something follows it, so it did not run into the token limit
+	}
 	var c *call
 	switch kind := block.Get("type").Str; {
 	case kind == "text":
@@ -87,5 +93,6 @@ func (s *anthropic) block(block gjson.Result) *call {
 		s.given = c
 		s.replace(c, textOf(input))
 	}
+	s.last = cmp.Or(c, s.last)
 	return c
 }

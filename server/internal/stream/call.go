@@ -17,7 +17,8 @@ type call struct {
 	named     string // the name last announced
 	arguments arguments
 	approval  string
-	line      int // of its latest part
+	interim   *string // a result that the other side gave while it was still running the call
+	line      int     // of its latest part
 
 	remote   bool // the other side runs it, so only its result is reported
 	freeform bool // its input is plain text
@@ -151,6 +152,8 @@ func (d *Decoder) isCut(c *call) bool {
 		return !c.closed && !c.unmarked && !whole && !c.freeform && !c.arguments.empty()
 	case whole:
 		return !c.closed && !c.unmarked
+	case c.closed && c.unmarked && !d.finished:
+		return true // its arguments may have been coming after the next call's
 	case c.closed:
 		// Only the last thing in a response can have run into its limit.
 		return d.stop == short && c == d.open[len(d.open)-1]
@@ -165,6 +168,10 @@ func (d *Decoder) end(c *call) {
 		return
 	}
 	d.extend(c, c.arguments.joiner.flush())
+	if c.interim != nil {
+		d.ran(c, *c.interim, false)
+		return
+	}
 	cut := d.isCut(c)
 	if cut && d.cut == nil {
 		d.cut = c

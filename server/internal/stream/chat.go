@@ -153,7 +153,7 @@ func (s *chat) add(f fragment) {
 func (s *chat) find(f fragment, text string) *call {
 	known, slot := s.byID[f.id], s.byIndex[f.index]
 	switch {
-	case known != nil && (f.index == "" || s.indexOf[known] == f.index):
+	case known != nil && (f.index == "" || s.indexOf[known] == f.index || slot != nil && slot.id != f.id):
 		return known
 	case f.index == "":
 		return s.last

@@ -130,11 +130,12 @@ func (f *framer) read(line []byte) error {
 			f.name, f.afterEnd = "", false
 		}
 	case string(name) == "data":
-		return f.data(bytes.TrimSpace(value))
+		// A proxy that wraps a stream which was SSE already doubles the field's name.
+		return f.data(bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(value), []byte("data:"))))
 	case string(name) == "event":
 		f.name = string(bytes.TrimSpace(value))
 	case len(name) == 0:
-		if text, ok := strings.CutPrefix(string(line), timing); ok {
+		if text, ok := strings.CutPrefix(string(line), timing); ok && !f.unended {
 			at, err := time.ParseDuration(strings.TrimSpace(text))
 			if err != nil || at < 0 {
 				return unreadable(f.line, "%q is not a time", excerpt(text, 40))

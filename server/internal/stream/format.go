@@ -77,7 +77,7 @@ func detect(c Chunk) Format {
 		return Gemini
 	case strings.HasPrefix(kind, "response."), event.Get("object").Str == "response":
 		return OpenAIResponses
-	case startsWithAny(kind, "message_", "content_block_"), kind == "message" && event.Get("content").IsArray():
+	case startsWithAny(kind, "message_start", "message_delta", "message_stop", "content_block_"), kind == "message" && event.Get("content").IsArray():
 		return Anthropic
 	case startsWithAny(kind, "RUN_", "TEXT_MESSAGE_", "TOOL_CALL_", "STEP_", "STATE_", "MESSAGES_", "REASONING_", "THINKING_"):
 		return AGUI

@@ -74,7 +74,7 @@ func (s *gemini) function(function gjson.Result) {
 	name, id := textOf(function.Get("name")), function.Get("id").Str
 	partial := function.Get("partialArgs").Array()
 	repeated := s.current != nil && name == s.current.name && id != "" && id == s.current.id
-	if name != "" && !repeated {
+	if name != "" && !repeated || s.current == nil && (len(partial) > 0 || present(function.Get("args"))) {
 		s.complete()
 		s.current, s.tree, s.size = s.begin(id, name), &node{}, 0
 	}

@@ -155,6 +155,9 @@ func (s *responses) itemDone(c *call, item gjson.Result) {
 	case c.remote:
 		failure := item.Get("error")
 		s.ran(c, textOf(either(item, "error", "output", "outputs", "results", "status")), status == "failed" || present(failure))
+	case status == "completed" && (c.freeform || c.arguments.empty()):
+		c.closed = true
+		s.end(c)
 	default:
 		s.close(c)
 	}

@@ -34,6 +34,10 @@ steps:
 
             The first version of the export format will no longer be written, though it can still be read. The old sharing links, which never expired, will stop working at the end of next quarter. Their owners will get a list of those still in use, with a button that replaces each one.
 
+            Where to get help
+
+            The guide has been rewritten for this release, with a page for each of the changes above. If you are stuck, write to us from the Help menu. A person reads every message, and most get an answer within one working day.
+
             What comes next
 
             We are working on shared templates, on finer permissions for guests, and on a calendar view. The order in which they arrive depends on what you tell us, so please add your vote on the roadmap page.
