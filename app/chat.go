@@ -1,0 +1,98 @@
+// Package app is the yourcall chat as a go-app component.
+//
+//	import yourcall "github.com/yourcall/yourcall/app"
+//
+//	func (p *page) Render() app.UI {
+//		return app.Main().Body(&yourcall.Chat{Server: "https://agent.example.com"})
+//	}
+//
+// The chat fires the same DOM events as <yourcall-chat>, and they bubble, so a parent can listen
+// with On("yourcall-transition", ...).
+package app
+
+import (
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/widget"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// Chat is the composer, the transcript and the approval dialog. Its fields may change at any time.
+type Chat struct {
+	ui.Compo
+
+	// Server is the address of a yourcall server. Empty means the page's own origin.
+	Server string
+	// Conversation is the conversation to show. Empty means one of the chat's own, kept in
+	// sessionStorage under Name. Two chats on one page need different names.
+	Conversation, Name string
+	Token              string
+	AgentName          string
+	// Speak is how prose is spoken: "sentences" (the default), "reply" or "off".
+	Speak string
+	// TypeAhead keeps the composer editable during a reply.
+	TypeAhead bool
+	// Messages replaces any of the catalogue's sentences.
+	Messages map[string]words.Message
+
+	widget *widget.Widget
+	live   bool
+}
+
+// Render implements app.Composer.
+func (c *Chat) Render() ui.UI {
+	if c.widget == nil {
+		c.widget = &widget.Widget{}
+		c.widget.Model.Machine.State, c.widget.Model.Catalogue = machine.Idle, words.Catalogue{Messages: c.Messages}
+	}
+	return c.widget.Model.Render()
+}
+
+// OnMount implements app.Mounter.
+func (c *Chat) OnMount(ctx ui.Context) {
+	c.widget.Start(c.JSValue(), c.JSValue(), func(then func()) {
+		// Deferred work sees the new DOM, but runs only once something has been dispatched.
+		ctx.Dispatch(func(ctx ui.Context) { ctx.Defer(func(ui.Context) { then() }) })
+	})
+	c.live = true
+	c.OnUpdate(ctx)
+}
+
+// OnUpdate implements app.Updater.
+func (c *Chat) OnUpdate(ui.Context) {
+	if c.live {
+		c.widget.Configure(widget.Config{Server: c.Server, Conversation: c.Conversation, Name: c.Name, Token: c.Token,
+			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Messages: c.Messages})
+	}
+}
+
+// OnDismount implements app.Dismounter.
+func (c *Chat) OnDismount() {
+	if c.live {
+		c.widget.Close()
+	}
+	c.widget, c.live = nil, false
+}
+
+// Send sends a message, and retires a proposal that is waiting. Like Stop and Reset, it does
+// nothing unless this Chat is the one that is mounted.
+func (c *Chat) Send(text string) {
+	if c.live {
+		c.widget.Send(text)
+	}
+}
+
+// Stop ends the turn.
+func (c *Chat) Stop() {
+	if c.live {
+		c.widget.Stop()
+	}
+}
+
+// Reset starts a new conversation.
+func (c *Chat) Reset() {
+	if c.live {
+		c.widget.Reset()
+	}
+}

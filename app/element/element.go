@@ -1,0 +1,97 @@
+// Package element is the Go half of <yourcall-chat> and of ask(). It serves the wasm entry and its
+// build, and is not meant for other programs: they use package app.
+package element
+
+import (
+	"encoding/json"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/view"
+	"github.com/yourcall/yourcall/app/internal/widget"
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+type root struct {
+	ui.Compo
+	model *view.Model
+	ctx   ui.Context
+}
+
+func (r *root) Render() ui.UI          { return r.model.Render() }
+func (r *root) OnMount(ctx ui.Context) { r.ctx = ctx }
+
+// Run draws the widget in the private global scope that the loader has made for it, offers the
+// element's API there, and returns when the element is removed.
+func Run() error {
+	scope, w := ui.Window(), &widget.Widget{}
+	w.Model.Alone, w.Model.Machine.State = scope.Get("alone").Truthy(), machine.Idle
+
+	// go-app's own loop draws on a timer, about 10 ms after a change and 700 ms in a hidden tab.
+	// This engine is the same one with the pump left to us, so a change is drawn in its own task.
+	engine, component := ui.NewTestEngine(), &root{model: &w.Model}
+	if err := engine.Load(component); err != nil {
+		return err
+	}
+	engine.ConsumeAll()
+	w.Start(component.JSValue(), scope.Get("host"), func(then func()) {
+		component.ctx.Update()
+		engine.ConsumeAll()
+		then()
+	})
+
+	closed := make(chan struct{})
+	api := map[string]any{}
+	offer := func(name string, run func(args []ui.Value) error) {
+		api[name] = ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
+			if err := run(args); err != nil {
+				return err.Error()
+			}
+			return nil
+		})
+	}
+	offer("configure", func(args []ui.Value) error {
+		var config widget.Config
+		err := json.Unmarshal([]byte(args[0].String()), &config)
+		if err == nil {
+			w.Configure(config)
+		}
+		return err
+	})
+	offer("ask", func(args []ui.Value) error {
+		w.Ask(calls(args[0]), func(verdicts []any) { args[1].Invoke(verdicts) })
+		return nil
+	})
+	offer("send", func(args []ui.Value) error { w.Send(args[0].String()); return nil })
+	offer("stop", func([]ui.Value) error { w.Stop(); return nil })
+	offer("reset", func([]ui.Value) error { w.Reset(); return nil })
+	offer("close", func([]ui.Value) error { w.Close(); close(closed); return nil })
+	scope.Set("api", api)
+	<-closed
+	return nil
+}
+
+func calls(list ui.Value) []widget.Call {
+	out := make([]widget.Call, list.Length())
+	for i := range out {
+		call := list.Index(i)
+		field := func(name string) string { return call.Get(name).String() }
+		out[i] = widget.Call{Name: field("name"), Arguments: field("arguments"), Sentence: field("sentence"),
+			Effect: wire.Effect(field("effect")), Fixed: call.Get("fixed").Truthy()}
+	}
+	return out
+}
+
+// Shell returns the idle chat as HTML, with each sentence as {{key}}, and its style sheet. The
+// loader shows them until the wasm has arrived.
+func Shell() (html, style string) {
+	keys := map[string]words.Message{}
+	for key := range words.English().Messages {
+		keys[key] = words.Message{"other": "{{" + key + "}}"}
+	}
+	model := view.Model{Catalogue: words.Catalogue{Messages: keys}}
+	model.Machine.State = machine.Idle
+	return ui.HTMLString(model.Render()), view.Style
+}

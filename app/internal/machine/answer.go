@@ -1,0 +1,221 @@
+package machine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// settleTime is how long Allow ignores presses after the dialog opens or its content changes.
+const settleTime = 500 * time.Millisecond
+
+// guard starts the time in which Allow ignores presses.
+func (s *step) guard() {
+	s.epoch++
+	s.Question.stamped, s.Question.Settled = false, false
+	s.do(Stamp{s.epoch})
+}
+
+func (e Shown) apply(s *step) {
+	if e.Epoch == s.epoch && s.State.Modal() {
+		s.Question.stamped, s.Question.shownAt = true, e.At
+		s.do(After{settleTime, settled{e.Epoch}})
+	}
+}
+
+// A press is judged by its own time, not by this event, which only changes how Allow looks: a key
+// that waited behind a busy page must not count as pressed later.
+func (e settled) apply(s *step) {
+	if e.epoch == s.epoch && s.State.Modal() {
+		s.Question.Settled = true
+	}
+}
+
+func (e Read) apply(s *step) {
+	if s.State.Modal() && s.Question.Item(e.Call).Digest == e.Digest {
+		s.Question.change(e.Call, func(i *Item) {
+			i.focused = i.focused || e.Focused
+			i.seen = i.seen || !e.Focused && i.Whole()
+		})
+	}
+}
+
+func (e Remembered) apply(s *step) {
+	s.Question.change(e.Call, func(i *Item) {
+		if i.Covers != nil && (e.Scope != wire.Always || i.MayAlways) {
+			i.Remember = e.Scope
+		}
+	})
+}
+
+// CanAllow reports whether Allow looks available.
+func (m Machine) CanAllow() bool {
+	q := m.Question
+	return m.Link == Online && q.Ready() && q.Settled && q.Editing == "" && q.allowID == ""
+}
+
+func (e Allowed) apply(s *step) {
+	q := &s.Question
+	if !s.State.Modal() || !q.Complete || q.allowID != "" {
+		return
+	}
+	if !q.Ready() {
+		s.note(words.New("status.loading"))
+		return
+	}
+	if !q.stamped || e.At-q.shownAt < settleTime || !s.reachable() {
+		return
+	}
+	if q.Editing != "" {
+		s.do(Focus{Control: Field, Call: q.Editing})
+		s.note(words.New("status.editing"))
+		return
+	}
+	covered := slices.DeleteFunc(q.Asking(), func(i Item) bool {
+		return !i.Allowable() || e.Call != i.ID && (e.Call != "" || i.Verdict != Unanswered)
+	})
+	if e.Call != "" && len(covered) == 0 {
+		return
+	}
+	for _, item := range covered {
+		if read := item.focused || item.seen && !e.ByKey || e.Call != "" && item.Short(); !read {
+			s.do(Focus{Control: Payload, Call: item.ID})
+			s.note(words.New("status.unread"))
+			return
+		}
+	}
+	for _, item := range covered {
+		q.change(item.ID, func(i *Item) { i.Verdict = Yes })
+	}
+	if e.Call == "" {
+		s.decide(e.Reason)
+	} else {
+		s.advance(e.Call, e.Reason)
+	}
+}
+
+func (e Denied) apply(s *step) {
+	q := &s.Question
+	switch {
+	case !s.State.Modal():
+	case e.Call == "" || q.allowID != "":
+		s.denyAll(e.Reason)
+	case q.Complete && q.index(e.Call) >= 0:
+		if q.Editing == e.Call {
+			q.Editing, q.editID = "", ""
+		}
+		q.change(e.Call, func(i *Item) { i.Verdict = No })
+		s.advance(e.Call, e.Reason)
+	}
+}
+
+func (e Escaped) apply(s *step) {
+	if s.Question.Editing != "" {
+		s.leaveEdit()
+	} else {
+		Denied{Reason: e.Reason}.apply(s)
+	}
+}
+
+// advance goes from an answered call to the next that waits, or decides if none does.
+func (s *step) advance(from, reason string) {
+	q := s.Question
+	at := q.index(from)
+	waiting := slices.DeleteFunc(slices.Concat(q.Items[at:], q.Items[:at]), func(i Item) bool {
+		return i.NoAnswer || i.Verdict != Unanswered
+	})
+	if len(waiting) == 0 {
+		s.decide(reason)
+		return
+	}
+	s.do(Focus{Control: Deny, Call: waiting[0].ID})
+	s.note(words.Counted("status.more", len(waiting)))
+}
+
+// decide sends the verdicts. The dialog stays until the server confirms that they count.
+func (s *step) decide(reason string) {
+	q := &s.Question
+	q.reason = strings.TrimSpace(reason)
+	runs := func(i Item) bool { return i.Verdict == Yes || i.NoAnswer }
+	switch {
+	case !slices.ContainsFunc(q.Items, runs):
+		s.denyAll(reason)
+	case !s.reachable():
+		s.reopen()
+	case q.Consent != nil:
+		q.allowID = s.request(wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest, Allow: true})
+	default:
+		q.allowID = s.request(wire.Request{Type: wire.Answer, Proposal: q.ID, Digest: q.Digest, Verdicts: q.verdicts()})
+	}
+}
+
+func (q Question) verdicts() []wire.Verdict {
+	var verdicts []wire.Verdict
+	for _, item := range q.Asking() {
+		verdict := wire.Verdict{Call: item.ID, Reason: q.reason}
+		if item.Verdict == Yes {
+			verdict = wire.Verdict{Call: item.ID, Allow: true, Remember: item.Remember}
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return verdicts
+}
+
+// reopen takes back the Allows of a decision that did not count. Its Denies stand.
+func (s *step) reopen() {
+	q := &s.Question
+	q.allowID = ""
+	for _, item := range q.Items {
+		if item.Verdict == Yes {
+			q.change(item.ID, func(i *Item) { i.Verdict = Unanswered })
+		}
+	}
+}
+
+// denial is a Deny that has closed the dialog, and that the server has yet to confirm.
+type denial struct {
+	of       string // the question
+	requests []wire.Request
+	posted   bool
+	late     bool // an Allow had already gone out
+}
+
+func (d denial) sent(id string) bool {
+	return slices.ContainsFunc(d.requests, func(r wire.Request) bool { return r.ID == id })
+}
+
+// denyAll closes the dialog at once, whatever the state of the socket.
+func (s *step) denyAll(reason string) {
+	q := s.Question
+	d := denial{of: q.ID, posted: s.Link == Online, late: q.allowID != ""}
+	q.reason = strings.TrimSpace(reason)
+	request, why := wire.Request{Type: wire.Answer, Proposal: q.ID, DenyAll: true, Reason: q.reason}, wire.Denied
+	if q.Consent != nil {
+		request, why = wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest}, wire.ConsentDenied
+	}
+	d.requests = []wire.Request{s.identify(request)}
+	sentence := outcomes[why]
+	if d.late {
+		d.requests, sentence = append(d.requests, s.identify(wire.Request{Type: wire.Stop})), "status.too_late"
+	}
+	s.denial = d
+	if d.posted {
+		for _, request := range d.requests {
+			s.do(Request{request})
+		}
+	}
+	s.reopen()
+	q.Items = s.Question.Items
+	if q.Consent != nil {
+		// The draft goes back first, so that the composer is not empty when it gets focus.
+		s.do(RestoreDraft{q.Consent.Text})
+	}
+	s.enter(Cancelled, why)
+	s.say(sentence)
+	if q.Consent == nil && !d.late {
+		s.do(Decided{Proposal: q.ID, Verdicts: q.verdicts()})
+	}
+}

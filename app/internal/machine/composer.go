@@ -1,0 +1,99 @@
+package machine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+// letter is a message on its way to the server.
+type letter struct {
+	wire.Request
+	posted bool
+}
+
+// ReadOnly reports whether the composer takes no typing.
+func (m Machine) ReadOnly() bool { return m.State.Busy() && !m.TypeAhead }
+
+// Unsent returns the messages that the server has not confirmed.
+func (m Machine) Unsent() []string {
+	var texts []string
+	for _, l := range m.outbox {
+		texts = append(texts, l.Text)
+	}
+	return texts
+}
+
+func (e Submitted) apply(s *step) {
+	switch {
+	case s.State == AwaitingReview:
+		ReviewAsked{}.apply(s)
+	case s.State.Modal(), s.ReadOnly(), strings.TrimSpace(e.Text) == "":
+	case s.State.Busy(), len(s.outbox) > 0:
+		s.say("status.draft_kept")
+	case s.post(e.Text):
+		s.do(ClearDraft{})
+	}
+}
+
+func (e Posted) apply(s *step) {
+	if strings.TrimSpace(e.Text) != "" && !s.post(e.Text) {
+		s.do(RestoreDraft(e))
+	}
+}
+
+// post sends a message, or holds it for a socket that is about to open.
+func (s *step) post(text string) bool {
+	if len(text) > wire.MaxMessageBytes {
+		s.say("status.too_long")
+		return false
+	}
+	if s.Link != Connecting && !s.reachable() {
+		return false
+	}
+	l := letter{Request: s.identify(wire.Request{Type: wire.Send, Text: text}), posted: s.Link == Online}
+	s.outbox = append(slices.Clip(s.outbox), l)
+	if l.posted {
+		s.do(Request{l.Request})
+	}
+	return true
+}
+
+// confirm forgets the messages that have reached the transcript.
+func (s *step) confirm(entries []wire.Entry) {
+	for _, entry := range entries {
+		if entry.Request != "" {
+			s.delivered(entry.Request)
+		}
+	}
+}
+
+func (s *step) delivered(id string) {
+	s.outbox = slices.DeleteFunc(slices.Clone(s.outbox), func(l letter) bool { return l.ID == id })
+}
+
+// takeBack returns the matching messages to the composer, and reports whether there were any.
+func (s *step) takeBack(matches func(letter) bool) (found bool) {
+	for _, l := range slices.Backward(s.outbox) {
+		if matches(l) {
+			s.do(RestoreDraft{l.Text})
+			s.delivered(l.ID)
+			found = true
+		}
+	}
+	return found
+}
+
+func (Stopped) apply(s *step) {
+	if !s.State.Resting() && s.reachable() {
+		s.hush()
+		s.moot = s.request(wire.Request{Type: wire.Stop})
+	}
+}
+
+func (Retried) apply(s *step) {
+	if s.State == Failed && s.reachable() {
+		s.request(wire.Request{Type: wire.Retry})
+	}
+}

@@ -1,0 +1,47 @@
+package machine
+
+import (
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// Editable reports whether the call has an Edit.
+func (i Item) Editable() bool { return i.Allowable() && !i.Fixed }
+
+func (e EditBegun) apply(s *step) {
+	q := &s.Question
+	switch {
+	case s.State != AwaitingConfirm || !q.Ready() || q.allowID != "" || !q.Item(e.Call).Editable() || q.index(e.Call) < 0:
+	case q.Editing != "":
+		s.do(Focus{Control: Field, Call: q.Editing})
+		s.note(words.New("status.editing"))
+	default:
+		q.Editing = e.Call
+		q.change(e.Call, func(i *Item) { i.Verdict = Unanswered })
+		s.do(Focus{Control: Field, Call: e.Call})
+	}
+}
+
+func (e EditSaved) apply(s *step) {
+	q := &s.Question
+	switch {
+	case q.Editing == "" || q.editID != "":
+	case !e.Problem.IsZero():
+		s.note(e.Problem)
+	case s.reachable():
+		q.editID = s.request(wire.Request{Type: wire.Edit, Proposal: q.ID, Digest: q.Digest, Call: q.Editing, Arguments: e.Arguments})
+	}
+}
+
+func (EditLeft) apply(s *step) {
+	if s.Question.Editing != "" {
+		s.leaveEdit()
+	}
+}
+
+func (s *step) leaveEdit() {
+	q := &s.Question
+	s.do(Focus{Control: Deny, Call: q.Editing})
+	q.Editing, q.editID = "", ""
+	s.guard()
+}

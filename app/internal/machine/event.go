@@ -1,0 +1,121 @@
+package machine
+
+import (
+	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// Event is something that happened.
+type Event interface{ apply(*step) }
+
+// From the server and the socket.
+type (
+	// Received is a message from the server.
+	Received struct {
+		wire.Event
+		// Typing means that a dialog would take keys meant for something else.
+		Typing bool
+	}
+	// Lost means that the socket closed or could not be opened.
+	Lost struct {
+		Why words.Phrase
+		// Final means that no new attempt follows.
+		Final bool
+	}
+	// Reconnecting means that the socket is being replaced on purpose.
+	Reconnecting struct{}
+	// Switched means that the widget now shows another conversation.
+	Switched struct{}
+)
+
+// From the person and the host, outside the dialog.
+type (
+	// Submitted is Enter in the composer, or its Send button.
+	Submitted struct{ Text string }
+	// Posted is a message from the host's send() or a suggestion; the draft is left alone.
+	Posted struct{ Text string }
+	// Stopped is Stop, Cancel planning or Cancel remaining.
+	Stopped struct{}
+	// Retried is Retry.
+	Retried struct{}
+	// ReviewAsked is Review.
+	ReviewAsked struct{}
+	// Errand is a request that changes no state, and the sentence for when it is done.
+	Errand struct {
+		Request wire.Request
+		Done    string
+	}
+	// ControlGone means that the control that had focus was just removed.
+	ControlGone struct{ InPermissions bool }
+	// Configured is a change of the host's options.
+	Configured struct{ Options }
+)
+
+// From the dialog.
+type (
+	// Denied is a call's Deny or, with no Call, Deny all or a script's close().
+	Denied struct{ Call, Reason string }
+	// Escaped is the Escape key.
+	Escaped struct{ Reason string }
+	// Allowed is a call's Allow or, with no Call, "Allow listed tools".
+	Allowed struct {
+		Call   string
+		Reason string // for the calls that were denied
+		ByKey  bool
+		// At is when the press began, on the clock of Shown.
+		At time.Duration
+	}
+	// Read means that a payload got focus or, if not, that its end came on screen.
+	Read struct {
+		Call, Digest string
+		Focused      bool
+	}
+	// Remembered is a change of a call's checkboxes.
+	Remembered struct {
+		Call  string
+		Scope wire.Scope
+	}
+	// EditBegun is Edit.
+	EditBegun struct{ Call string }
+	// EditSaved is "Save changes", with the new arguments or what is wrong with them.
+	EditSaved struct {
+		Arguments string
+		Problem   words.Phrase
+	}
+	// EditLeft is "Cancel edit".
+	EditLeft struct{}
+	// TimeAsked is "More time".
+	TimeAsked struct{}
+	// Shown answers a Stamp.
+	Shown struct {
+		Epoch int
+		At    time.Duration
+	}
+)
+
+// From the machine's own timers. Neither can answer anything.
+type (
+	settled struct{ epoch int }
+	// Spoken means that the last prose has had its time. It changes nothing on screen.
+	Spoken struct{ epoch int }
+)
+
+func (e Configured) apply(s *step) {
+	if s.Speak != e.Speak {
+		s.hush()
+	}
+	s.Options = e.Options
+}
+
+func (e ControlGone) apply(s *step) {
+	switch {
+	case s.State.Modal():
+		s.do(Focus{Control: Deny})
+	case e.InPermissions:
+		s.do(Focus{Control: Permissions})
+	default:
+		s.do(Focus{Control: Composer})
+	}
+}

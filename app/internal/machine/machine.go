@@ -1,0 +1,126 @@
+// Package machine decides the widget's state, focus and speech. It is pure: an event goes in, the
+// next machine and its effects come out, and it knows no DOM and no clock.
+package machine
+
+import (
+	"strconv"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// State is what the element shows as data-state.
+type State string
+
+// The states: the server's phases, and AwaitingReview, which stands in for AwaitingConfirm while
+// the person is typing.
+const (
+	Idle            = State(wire.Idle)
+	AwaitingConsent = State(wire.AwaitingConsent)
+	Streaming       = State(wire.Streaming)
+	Planning        = State(wire.Planning)
+	AwaitingReview  = State("awaiting_review")
+	AwaitingConfirm = State(wire.AwaitingConfirm)
+	Executing       = State(wire.Executing)
+	Cancelled       = State(wire.Cancelled)
+	Failed          = State(wire.Failed)
+)
+
+// Reasons for a transition that the server has no word for.
+const (
+	Reviewed wire.Reason = "reviewed" // the person opened the dialog
+	Resumed  wire.Reason = "resumed"  // a snapshot put the widget where the conversation is
+	Cleared  wire.Reason = "cleared"  // another conversation was opened
+)
+
+// Busy reports whether the agent is at work, and can be stopped.
+func (s State) Busy() bool { return s == Streaming || s == Planning || s == Executing }
+
+// Modal reports whether the dialog is open.
+func (s State) Modal() bool { return s == AwaitingConfirm || s == AwaitingConsent }
+
+// Resting reports whether the composer can send.
+func (s State) Resting() bool { return s == Idle || s == Cancelled || s == Failed }
+
+// Options are the host's choices.
+type Options struct {
+	TypeAhead bool
+	Speak     Speech
+}
+
+// Machine is one widget's whole mind. Update never changes the value that it is called on.
+type Machine struct {
+	Options
+	State    State
+	Link     Link
+	Question Question // in the three awaiting states
+
+	name     string // starts each request's ID
+	requests int
+	server   wire.State   // the last that the server reported
+	heard    bool         // a snapshot has come
+	outbox   []letter     // messages that the server has not confirmed
+	denial   denial       // a Deny that the server has not confirmed
+	errand   errand       // an Undo, Revoke or Delete that the server has not confirmed
+	moot     string       // a request whose rejection would be old news
+	trouble  words.Phrase // why the link is down
+	epoch    int          // counts changes of the dialog's content
+	prose    prose
+}
+
+// New returns an idle machine. The name must be unguessable, since request IDs are made from it.
+func New(name string, options Options) Machine {
+	return Machine{Options: options, State: Idle, name: name}
+}
+
+// step is a machine on its way through one event.
+type step struct {
+	Machine
+	effects []Effect
+}
+
+// Update returns the machine after an event, and what must be done for it, in order.
+func (m Machine) Update(event Event) (Machine, []Effect) {
+	s := step{Machine: m}
+	event.apply(&s)
+	return s.Machine, s.effects
+}
+
+func (s *step) do(effects ...Effect) { s.effects = append(s.effects, effects...) }
+
+func (s *step) say(key string, pairs ...string) { s.do(Say{Phrase: words.New(key, pairs...)}) }
+
+// note says something that holds only as long as the state does.
+func (s *step) note(phrase words.Phrase) { s.do(Say{Phrase: phrase, Passing: true}) }
+
+// identify gives a request its ID.
+func (s *step) identify(request wire.Request) wire.Request {
+	s.requests++
+	request.ID = s.name + "-" + strconv.Itoa(s.requests)
+	return request
+}
+
+func (s *step) request(request wire.Request) string {
+	request = s.identify(request)
+	s.do(Request{request})
+	return request.ID
+}
+
+// enter changes the state, and opens or closes the dialog to match.
+func (s *step) enter(to State, reason wire.Reason) {
+	from := s.State
+	if from == to {
+		return
+	}
+	s.State = to
+	if from.Modal() {
+		s.do(CloseDialog{})
+	}
+	if to.Modal() {
+		s.do(OpenDialog{})
+		s.guard()
+	} else if to != AwaitingReview {
+		s.Question = Question{}
+	}
+	s.do(Transition{From: from, To: to, Reason: reason})
+}

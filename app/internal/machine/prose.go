@@ -1,0 +1,72 @@
+package machine
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Speech is how a reply's prose is spoken.
+type Speech string
+
+// The ways to speak. Any other value means BySentence.
+const (
+	BySentence Speech = "sentences"
+	WholeReply Speech = "reply"
+	Silent     Speech = "off"
+)
+
+const (
+	// perCharacter is about 330 words a minute. A page cannot know when speech ends or take any
+	// back, so while a question may still come only one sentence is handed over at a time.
+	perCharacter = 30 * time.Millisecond
+	// lastBatch is how many bytes are handed over at a time once the turn is over.
+	lastBatch = 4000
+)
+
+// prose is the sentences that wait to be spoken.
+type prose struct {
+	// waiting is only ever appended to or resliced, which leaves earlier machines as they were.
+	waiting []string
+	talking bool
+	epoch   int
+}
+
+func (s *step) queueProse(sentences []string) {
+	if s.State != Streaming || s.Speak == Silent {
+		return
+	}
+	s.prose.waiting = append(s.prose.waiting, sentences...)
+	if !s.prose.talking && s.Speak != WholeReply {
+		s.speak()
+	}
+}
+
+// finishProse hands over what is left, since no question can come now.
+func (s *step) finishProse() {
+	s.prose.epoch++
+	s.speak()
+}
+
+// hush drops what has not been spoken. It is still in the transcript.
+func (s *step) hush() { s.prose = prose{epoch: s.prose.epoch + 1} }
+
+func (s *step) speak() {
+	p := &s.prose
+	if p.talking = len(p.waiting) > 0; !p.talking {
+		return
+	}
+	count, size := 1, len(p.waiting[0])
+	for ; s.State.Resting() && count < len(p.waiting) && size < lastBatch; count++ {
+		size += len(p.waiting[count])
+	}
+	text := strings.Join(p.waiting[:count], " ")
+	p.waiting = p.waiting[count:]
+	s.do(Speak{text}, After{time.Duration(utf8.RuneCountInString(text)) * perCharacter, Spoken{p.epoch}})
+}
+
+func (e Spoken) apply(s *step) {
+	if e.epoch == s.prose.epoch {
+		s.speak()
+	}
+}

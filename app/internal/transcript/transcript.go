@@ -1,0 +1,148 @@
+// Package transcript holds the window of a conversation that the widget shows, and stamps each
+// change so that the view can skip what has not changed.
+package transcript
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+// Entry is a transcript entry with its stamps.
+type Entry struct {
+	wire.Entry
+	Stamp int
+	// BlockStamps never decreases along Blocks, since only a reply's tail is ever replaced.
+	BlockStamps []int
+
+	deltas []string
+}
+
+// Markdown returns a reply's source.
+func (e *Entry) Markdown() string { return e.Text + strings.Join(e.deltas, "") }
+
+// Transcript is a run of consecutive entries that ends with the latest.
+type Transcript struct {
+	first   int
+	entries []*Entry
+	clock   int
+}
+
+// Bounds returns the N of the first entry held, and one more than that of the last.
+func (t *Transcript) Bounds() (first, end int) { return t.first, t.first + len(t.entries) }
+
+// At returns entry n, or nil if it is outside the window.
+func (t *Transcript) At(n int) *Entry {
+	if n < t.first || n >= t.first+len(t.entries) {
+		return nil
+	}
+	return t.entries[n-t.first]
+}
+
+// Stamp returns the newest stamp of the entries from one N up to another.
+func (t *Transcript) Stamp(from, to int) (stamp int) {
+	for _, entry := range t.entries[from-t.first : to-t.first] {
+		stamp = max(stamp, entry.Stamp)
+	}
+	return stamp
+}
+
+// Apply takes in whatever an event says about entries.
+func (t *Transcript) Apply(event wire.Event) {
+	t.clock++
+	switch event.Type {
+	case wire.Snapshot:
+		t.first, t.entries = 0, t.stamped(event.Entries)
+		if len(event.Entries) > 0 {
+			t.first = event.Entries[0].N
+		}
+	case wire.Earlier:
+		if n := len(event.Entries); n > 0 && event.Entries[n-1].N+1 == t.first {
+			t.first, t.entries = event.Entries[0].N, append(t.stamped(event.Entries), t.entries...)
+		}
+	case wire.EntriesChanged:
+		for _, entry := range t.stamped(event.Entries) {
+			t.put(entry)
+		}
+	case wire.TextAdded:
+		if event.Text != nil {
+			t.addText(*event.Text)
+		}
+	case wire.Payload:
+		if event.Part != nil {
+			t.addPart(*event.Part)
+		}
+	}
+}
+
+// Trim drops all but the last page. With accessibility on, a browser pays for every node in the
+// page each time a modal dialog opens or closes, however little of it is drawn.
+func (t *Transcript) Trim() {
+	if extra := len(t.entries) - wire.PageEntries; extra > 0 {
+		t.first, t.entries = t.first+extra, slices.Clone(t.entries[extra:])
+	}
+}
+
+// Step returns the step with a call's ID, or nil.
+func (t *Transcript) Step(call string) *wire.Step {
+	if entry := t.entryOf(call); entry != nil {
+		return entry.Step
+	}
+	return nil
+}
+
+func (t *Transcript) entryOf(call string) *Entry {
+	for _, entry := range slices.Backward(t.entries) {
+		if entry.Step != nil && entry.Step.Call.ID == call {
+			return entry
+		}
+	}
+	return nil
+}
+
+func (t *Transcript) stamped(entries []wire.Entry) []*Entry {
+	out := make([]*Entry, len(entries))
+	for i, entry := range entries {
+		out[i] = &Entry{Entry: entry, Stamp: t.clock, BlockStamps: slices.Repeat([]int{t.clock}, len(entry.Blocks))}
+	}
+	return out
+}
+
+func (t *Transcript) put(entry *Entry) {
+	if old := t.At(entry.N); old != nil {
+		if was, now := old.Step, entry.Step; was != nil && now != nil && was.Call.Digest == now.Call.Digest &&
+			len(was.Call.Payload) > len(now.Call.Payload) {
+			now.Call.Payload = was.Call.Payload
+		}
+		*old = *entry
+	} else if entry.N == t.first+len(t.entries) {
+		t.entries = append(t.entries, entry)
+	}
+}
+
+func (t *Transcript) addText(text wire.Text) {
+	if t.At(text.N) == nil {
+		t.put(&Entry{Entry: wire.Entry{N: text.N, Kind: wire.ReplyEntry}})
+	}
+	entry := t.At(text.N)
+	if entry == nil {
+		return
+	}
+	at := min(max(text.At, 0), len(entry.Blocks))
+	entry.Stamp, entry.deltas = t.clock, append(entry.deltas, text.Delta)
+	entry.Blocks, entry.BlockStamps = append(entry.Blocks[:at], text.Blocks...), entry.BlockStamps[:at]
+	for range text.Blocks {
+		entry.BlockStamps = append(entry.BlockStamps, t.clock)
+	}
+}
+
+func (t *Transcript) addPart(part wire.Part) {
+	entry := t.entryOf(part.Call)
+	if entry == nil {
+		return
+	}
+	if call := &entry.Step.Call; call.Digest == part.Digest && len(call.Payload) == part.From {
+		call.Payload, entry.Stamp = append(call.Payload, part.Pieces...), t.clock
+	}
+}

@@ -1,0 +1,118 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+// item draws one call that needs an answer.
+func (m *Model) item(id string) ui.UI {
+	q := m.Machine.Question
+	item, asking := q.Item(id), q.Asking()
+	call := func() wire.Call { return m.Machine.Question.Item(id).Call }
+	sentence := m.Catalogue.Say(item.Sentence)
+	several, editing := q.Complete && len(asking) > 1, q.Editing == id
+	shown := !item.Arriving && !editing
+	name := func(answer string) string {
+		return flag(several, m.Say("dialog.answer", "answer", answer, "sentence", sentence))
+	}
+	verdict := [...]string{machine.No: "denied", machine.Yes: "allowed"}[item.Verdict]
+	region := m.Say("dialog.payload", "sentence", sentence)
+	if len(asking) > 1 {
+		position := slices.IndexFunc(asking, func(i machine.Item) bool { return i.ID == id }) + 1
+		region = m.Say("dialog.payload.numbered", "position", strconv.Itoa(position), "sentence", sentence)
+	}
+
+	return el("li", attrs{"class", "yc-call", "class", flag(!item.Short() || editing, "yc-tall"), "part", "call", "data-verdict", verdict},
+		div("yc-call-head", text("p", "yc-sentence", sentence),
+			when(several && verdict != "", func() ui.UI { return text("span", "yc-badge", m.Say("dialog."+verdict)) })),
+		when(several, func() ui.UI {
+			deny := m.named(item.Buttons.Deny, "dialog.deny")
+			return button("deny", deny, "part", "button deny", "data-id", id, "aria-label", name(deny))
+		}),
+		m.problem(item.Call),
+		when(item.Arriving, func() ui.UI { return text("p", "yc-muted", m.Say("dialog.arriving")) }),
+		when(shown, func() ui.UI {
+			// The description points inside the region, since the region's name would replace its text.
+			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region, "data-id", id, "data-digest", item.Digest},
+				el("div", attrs{"id", m.id(id + "-payload")}, m.payload(call), m.consent()),
+				when(item.Whole(), func() ui.UI { return div("yc-payload-end") }))
+		}),
+		when(editing, func() ui.UI { return m.memo("", 0, func() ui.UI { return m.editor(call()) }) }),
+		m.irreversible(item.Call, m.id(id+"-final")),
+		when(shown, func() ui.UI { return div("yc-preview", el("slot", attrs{"name", "preview-" + id})) }),
+		when(shown && q.Consent == nil, func() ui.UI {
+			edit := m.named(item.Buttons.Edit, "dialog.edit")
+			return div("yc-more", m.details(call), when(q.Complete && item.Editable(), func() ui.UI {
+				return button("edit", edit, "class", "yc-quiet", "part", "button edit", "data-id", id, "aria-label", name(edit))
+			}))
+		}),
+		when(shown && q.Complete && item.Covers != nil && item.Allowable(), func() ui.UI { return m.remember(item) }),
+		when(several && item.Allowable(), func() ui.UI { return m.allow(item, name(m.named(item.Buttons.Allow, "dialog.allow"))) }),
+	)
+}
+
+func (m *Model) consent() ui.UI {
+	consent := m.Machine.Question.Consent
+	if consent == nil {
+		return nil
+	}
+	var also []ui.UI
+	for _, phrase := range consent.Also {
+		also = append(also, text("li", "", m.Catalogue.Say(phrase)))
+	}
+	return div("yc-piece",
+		when(len(also) > 0, func() ui.UI { return div("", text("div", "yc-label", m.Say("consent.also")), el("ul", nil, also...)) }),
+		text("p", "yc-muted", m.Say("consent.lasts")))
+}
+
+func (m *Model) remember(item machine.Item) ui.UI {
+	covers := m.id(item.ID + "-covers")
+	box := func(scope wire.Scope, key string, checked bool) ui.UI {
+		return el("label", attrs{"class", "yc-check"},
+			el("input", attrs{"type", "checkbox", "tabindex", "0", "data-id", item.ID, "data-scope", string(scope), "checked", boolean(checked), "aria-describedby", covers}),
+			ui.Text(m.Say(key)))
+	}
+	return div("yc-remember",
+		box(wire.ThisChat, "dialog.remember", item.Remember != wire.Once),
+		el("p", attrs{"class", "yc-muted", "id", covers}, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...),
+		when(item.MayAlways && item.Remember != wire.Once, func() ui.UI {
+			return box(wire.Always, "dialog.remember.always", item.Remember == wire.Always)
+		}),
+	)
+}
+
+// Arguments returns a whole call's arguments as the JSON text that the tool would be given.
+func Arguments(call wire.Call) string {
+	var raw strings.Builder
+	for _, piece := range call.Payload[rawStart(call):] {
+		raw.WriteString(piece.Text)
+	}
+	return raw.String()
+}
+
+func (m *Model) editor(call wire.Call) ui.UI {
+	var fields []ui.UI
+	for _, field := range describe.Fields(Arguments(call)) {
+		label := describe.Marked(field.Name)
+		if field.JSON {
+			label = m.Say("dialog.edit.json", "name", label)
+		}
+		a := attrs{"class", "yc-argument", "dir", "auto", "spellcheck", "false", "autocapitalize", "off", "value", field.Value}
+		control := el("input", append(a, "type", "text", "autocomplete", "off"))
+		if strings.ContainsAny(field.Value, " \r\n") || field.Value == "" {
+			rows := min(10, 2+strings.Count(field.Value, "\n")+len(field.Value)/60)
+			control = el("textarea", append(a, "rows", strconv.Itoa(rows)))
+		}
+		fields = append(fields, el("label", attrs{"class", "yc-field"}, text("span", "yc-label", label), control))
+	}
+	return div("yc-editor", append(fields,
+		div("yc-actions", button("unedit", m.Say("dialog.edit.cancel")), button("save", m.Say("dialog.edit.save"))))...)
+}

@@ -1,0 +1,130 @@
+package view
+
+import (
+	"strconv"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+var (
+	entrySpans = []int{512, 64, 8, 1}
+	blockSpans = []int{256, 16, 1}
+)
+
+// longList is the number of blocks or pieces past which those off screen are not laid out.
+const longList = 32
+
+func (m *Model) log() ui.UI {
+	first, end := m.Transcript.Bounds()
+	return el("div", attrs{"class", "yc-log", "part", "transcript", "role", "log", "aria-live", "off", "tabindex", "0", "aria-label", m.Say("transcript.name")},
+		when(end == 0, m.welcome),
+		when(first > 0 || m.Paged, func() ui.UI {
+			key := "transcript.earlier"
+			if first == 0 {
+				key = "transcript.start"
+			}
+			return button("earlier", m.Say(key), "class", "yc-quiet yc-earlier", "aria-disabled", unavailable(first == 0))
+		}),
+		m.rows(&list{bounds: m.Transcript.Bounds, stamp: m.Transcript.Stamp, row: m.entry, spans: entrySpans}),
+		div("yc-end"),
+	)
+}
+
+func (m *Model) welcome() ui.UI {
+	var offers []ui.UI
+	for _, suggestion := range m.Suggestions {
+		offers = append(offers, el("button", attrs{"type", "button", "tabindex", "0", "class", "yc-suggestion", "part", "suggestion", "data-do", "suggest", "data-id", suggestion.Text},
+			text("span", "", suggestion.Text), ui.Text(" "), text("span", "yc-muted", suggestion.Name)))
+	}
+	return div("yc-welcome", text("p", "", m.Say("chat.empty")), when(len(offers) > 0, func() ui.UI {
+		return el("div", attrs{"class", "yc-suggestions", "role", "group", "aria-label", m.Say("chat.suggestions")}, offers...)
+	}))
+}
+
+func (m *Model) entry(n int) ui.UI {
+	switch entry := m.Transcript.At(n); {
+	case entry.Kind == wire.UserEntry:
+		return el("div", attrs{"class", "yc-entry yc-user", "part", "message user"},
+			text("h2", "yc-hidden", m.Say("transcript.you")), el("p", attrs{"dir", "auto"}, ui.Text(entry.Text)))
+	case entry.Kind == wire.ReplyEntry:
+		return el("div", attrs{"class", "yc-entry yc-reply", "class", flag(len(entry.Blocks) > longList, "yc-long"), "part", "message reply"},
+			m.memo("who", 0, func() ui.UI { return text("h2", "yc-who", m.agent("agent")) }),
+			m.rows(m.blocks(n)),
+			m.memo("copy", 0, func() ui.UI {
+				return button("copy", m.Say("copy"), "class", "yc-quiet yc-copy", "data-id", strconv.Itoa(n), "aria-label", m.Say("copy.reply"))
+			}))
+	case entry.Step != nil:
+		return m.memo(entry.Step.Call.ID, entry.Stamp, func() ui.UI { return m.step(n) })
+	case entry.Notice != nil:
+		return el("p", attrs{"class", "yc-entry yc-notice", "part", "notice"}, ui.Text(m.Catalogue.Say(*entry.Notice)))
+	}
+	return el("div", nil)
+}
+
+func (m *Model) blocks(n int) *list {
+	return &list{
+		bounds: func() (int, int) { return 0, len(m.Transcript.At(n).Blocks) },
+		stamp:  func(_, to int) int { return m.Transcript.At(n).BlockStamps[to-1] },
+		row:    func(i int) ui.UI { return m.block(m.Transcript.At(n).Blocks[i]) },
+		spans:  blockSpans,
+	}
+}
+
+// step draws a call's one line, which opens to what was shown and what came of it.
+func (m *Model) step(n int) ui.UI {
+	step := m.Transcript.At(n).Step
+	call := func() wire.Call { return m.Transcript.At(n).Step.Call }
+	authority := step.Authority
+	if step.Status == wire.Skipped {
+		authority = wire.NotAllowed
+	}
+	sentence := m.Catalogue.Say(step.Call.Sentence)
+	labelled := func(key, value string, more ui.UI) ui.UI {
+		return when(value != "", func() ui.UI {
+			return div("yc-piece", text("div", "yc-label", m.Say(key)), div("yc-text", marked(value)...), more)
+		})
+	}
+	return el("div", attrs{"class", "yc-entry yc-step", "part", "step", "data-status", string(step.Status), "data-authority", string(authority)},
+		el("details", attrs{"data-id", step.Call.ID},
+			el("summary", nil,
+				text("span", "yc-line", m.Say("line", "authority", m.Say("line."+string(authority)), "tool", toolName(step.Call))),
+				ui.Text(" "), text("span", "yc-outcome", m.outcome(step)),
+				ui.Text(" "), text("span", "yc-muted yc-sentence", sentence)),
+			div("yc-step-body",
+				when(step.Edited, func() ui.UI { return text("p", "yc-muted", m.Say("line.edited")) }),
+				m.problem(step.Call),
+				div("yc-payload", m.payload(call)),
+				m.irreversible(step.Call, ""),
+				labelled("line.reason", step.Reason, nil),
+				labelled("line.result", step.Result, when(step.More > 0, func() ui.UI {
+					return text("p", "yc-muted", m.Say("line.more", "count", strconv.Itoa(step.More)))
+				})),
+				m.details(call),
+			)),
+		when(step.Undoable || step.Undone, func() ui.UI {
+			label := m.Say("line.undo")
+			if step.Undone {
+				label = m.Say("line.undone")
+			}
+			return button("undo", label, "class", "yc-quiet", "data-id", step.Call.ID, "aria-disabled", unavailable(step.Undone),
+				"aria-label", m.Say("dialog.answer", "answer", label, "sentence", sentence))
+		}),
+	)
+}
+
+func (m *Model) outcome(step *wire.Step) string {
+	status := m.Say("line." + string(step.Status))
+	switch {
+	case step.Status != wire.Done && step.Millis == 0, step.Authority == wire.RanWithoutAsks:
+		return status
+	case step.Millis < 1000:
+		return m.Say("line.millis", "status", status, "time", strconv.Itoa(max(int(step.Millis), 1)))
+	}
+	return m.Say("line.seconds", "status", status, "time", strconv.FormatFloat(float64(step.Millis)/1000, 'f', 1, 64))
+}
+
+// toolName is the model's word when the tool is unknown, so it is marked like any payload.
+func toolName(call wire.Call) string { return describe.Marked(call.Tool) }

@@ -1,0 +1,57 @@
+package view
+
+import (
+	"strings"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+// headings places a reply's headings under the h2 that starts the reply.
+var headings = map[string]string{"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6", "h6": "h6"}
+
+func (m *Model) block(node wire.Node) ui.UI {
+	return el("div", attrs{"class", "yc-block", "class", flag(node.Continues, "yc-continues"), "dir", "auto"}, m.node(node))
+}
+
+// node draws rendered Markdown. The server has made it safe already; tags and link schemes are
+// checked again because a host page must not have to trust the server with its origin.
+func (m *Model) node(node wire.Node) ui.UI {
+	if node.Tag == "" {
+		return ui.Text(node.Text)
+	}
+	children := make([]ui.UI, 0, len(node.Children)+1)
+	if node.Text != "" {
+		children = append(children, ui.Text(node.Text))
+	}
+	for _, child := range node.Children {
+		children = append(children, m.node(child))
+	}
+	switch node.Tag {
+	case "p", "ul", "blockquote", "hr", "thead", "tbody", "tr", "em", "strong", "del", "code", "br":
+		return el(node.Tag, nil, children...)
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		return el(headings[node.Tag], nil, children...)
+	case "li":
+		return el("li", attrs{"class", flag(node.Continues, "yc-continues")}, children...)
+	case "ol":
+		return el("ol", attrs{"start", node.Attr}, children...)
+	case "th", "td":
+		return el(node.Tag, attrs{"data-align", node.Attr}, children...)
+	case "table":
+		return el("section", attrs{"class", "yc-table", "role", "group", "tabindex", "0", "aria-label", m.Say("transcript.table")}, el("table", nil, children...))
+	case "pre":
+		var bar ui.UI
+		if !node.Continues {
+			bar = div("yc-code-bar", text("span", "yc-muted", node.Attr),
+				button("copy-code", m.Say("copy"), "class", "yc-quiet yc-copy", "aria-label", m.Say("copy.code")))
+		}
+		return el("div", attrs{"class", "yc-code", "part", "code", "dir", "ltr"}, bar, el("pre", nil, el("code", nil, children...)))
+	case "a":
+		if scheme, _, found := strings.Cut(strings.ToLower(node.Attr), ":"); found && (scheme == "https" || scheme == "http" || scheme == "mailto") {
+			return el("a", attrs{"href", node.Attr, "target", "_blank", "rel", "noopener noreferrer nofollow"}, children...)
+		}
+	}
+	return el("span", nil, children...)
+}

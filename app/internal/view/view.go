@@ -1,0 +1,64 @@
+// Package view draws the widget with go-app. It attaches no handlers: a control names its action
+// in data-do and its subject in data-id, and the widget reads both from the element that was
+// pressed. So a button's label and its meaning cannot come apart, as a stale closure would allow.
+package view
+
+import (
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/transcript"
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// Model is all that the view shows.
+type Model struct {
+	Machine     machine.Machine
+	Transcript  transcript.Transcript
+	Permissions []wire.Permission
+	Suggestions []wire.Suggestion
+	Catalogue   words.Catalogue
+	AgentName   string
+	// Prefix starts every id attribute, since a go-app host shares its document with the widget.
+	Prefix string
+	// Alone shows the dialog with no chat around it.
+	Alone bool
+	// Panel is the action whose panel is open under the header, if any.
+	Panel string
+	// Away means that the end of the transcript is off screen.
+	Away bool
+	// Paged means that earlier messages have been asked for.
+	Paged bool
+
+	// Stamp changes with anything but the transcript, and Edition with the wording.
+	Stamp, Edition int
+}
+
+// Render draws the whole widget.
+func (m *Model) Render() ui.UI {
+	if m.Alone {
+		return el("div", attrs{"class", "yc yc-alone"},
+			div("yc-status-home yc-hidden"), m.memo("", m.Stamp, m.dialog))
+	}
+	return el("div", attrs{"class", "yc", "part", "chat", "data-state", string(m.Machine.State)},
+		m.memo("", m.Stamp, m.header),
+		m.log(),
+		m.memo("", m.Stamp, m.footer),
+		m.memo("", m.Stamp, m.dialog),
+	)
+}
+
+// Say returns a message of the catalogue.
+func (m *Model) Say(key string, pairs ...string) string {
+	return m.Catalogue.Say(words.New(key, pairs...))
+}
+
+func (m *Model) id(name string) string { return m.Prefix + name }
+
+func (m *Model) agent(fallback string) string {
+	if m.AgentName != "" {
+		return m.AgentName
+	}
+	return m.Say(fallback)
+}

@@ -1,0 +1,170 @@
+package widget
+
+import (
+	"errors"
+	"strings"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/view"
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+func (w *Widget) listenToDialog() {
+	dialog := w.stage.dialog
+	w.on(dialog, "keydown", w.dialogKey)
+	// Escape arrives as cancel when focus is on the body, where a screen reader's arrow keys leave it.
+	w.on(dialog, "cancel", func(event ui.Value) {
+		event.Call("preventDefault")
+		w.post(machine.Escaped{Reason: w.reason()})
+	})
+	w.on(dialog, "close", func(ui.Value) {
+		// The event comes a task late, by when the widget's own close() may be old news.
+		if w.stage.open && !dialog.Get("open").Bool() {
+			w.post(machine.Denied{})
+		}
+	})
+	// A press on the backdrop would otherwise take focus from Deny.
+	w.on(dialog, "mousedown", func(event ui.Value) {
+		if event.Get("target").Equal(dialog) {
+			event.Call("preventDefault")
+		}
+	})
+	w.on(dialog, "focusin", func(event ui.Value) {
+		if target := event.Get("target"); data(target, "digest") != "" {
+			w.read(target, true)
+		}
+	})
+	w.on(dialog, "change", func(event ui.Value) {
+		box := event.Get("target")
+		scope := wire.Scope(data(box, "scope"))
+		switch {
+		case scope == wire.Once:
+			return
+		case !event.Get("isTrusted").Bool():
+			scope = wire.Once
+		case !box.Get("checked").Bool() && scope == wire.Always:
+			scope = wire.ThisChat
+		case !box.Get("checked").Bool():
+			scope = wire.Once
+		}
+		w.post(machine.Remembered{Call: data(box, "id"), Scope: scope})
+	})
+	w.ends = w.observer("IntersectionObserver", func(entry ui.Value) {
+		if end := entry.Get("target"); entry.Get("isIntersecting").Bool() && end.Get("isConnected").Bool() {
+			w.read(end.Call("closest", ".yc-payload"), false)
+		}
+	})
+	w.sizes = w.observer("ResizeObserver", func(ui.Value) { w.after(0, w.fit) })
+}
+
+func (w *Widget) read(payload ui.Value, focused bool) {
+	event := machine.Read{Call: data(payload, "id"), Digest: data(payload, "digest"), Focused: focused}
+	// Reading changes nothing on screen, so nothing is drawn.
+	w.Model.Machine, _ = w.Model.Machine.Update(event)
+}
+
+// watchDialog observes what the dialog holds now.
+func (w *Widget) watchDialog() {
+	w.ends.Call("disconnect")
+	w.sizes.Call("disconnect")
+	if !w.Model.Machine.State.Modal() {
+		return
+	}
+	ends := w.stage.dialog.Call("querySelectorAll", ".yc-payload-end")
+	for i := range ends.Length() {
+		w.ends.Call("observe", ends.Index(i))
+	}
+	w.fit()
+	w.sizes.Call("observe", w.find(".yc-body"))
+	w.sizes.Call("observe", w.find(".yc-content"))
+}
+
+// fit sets Allow beside Deny when all of the content is on screen. Otherwise Allow stays at the end
+// of what scrolls, so that the way to it leads through the payload.
+func (w *Widget) fit() {
+	if body := w.find(".yc-body"); body.Truthy() {
+		tall := w.find(".yc-content").Get("offsetHeight").Int() > body.Get("clientHeight").Int()+1
+		w.stage.dialog.Call("toggleAttribute", "data-tall", tall)
+	}
+}
+
+// dialogKey handles what a native modal gets wrong: it lets Tab leave for the browser's own
+// controls, and closes on a second Escape even if the first was prevented.
+func (w *Widget) dialogKey(event ui.Value) {
+	// The host's shortcuts and focus traps must not act on keys meant for the dialog.
+	event.Call("stopPropagation")
+	target, held := event.Get("target"), event.Get("repeat").Truthy()
+	switch key := event.Get("key").String(); {
+	case key == "Escape":
+		event.Call("preventDefault")
+		if !held && !composing(event) {
+			w.post(machine.Escaped{Reason: w.reason()})
+		}
+	case composing(event):
+	case key == "Tab":
+		w.cycle(event)
+	case key != "Enter" || held:
+	case target.Call("matches", ".yc-reason").Bool():
+		event.Call("preventDefault")
+		w.post(machine.Denied{Reason: w.reason()})
+	case target.Call("matches", "input.yc-argument").Bool():
+		event.Call("preventDefault")
+		w.saveEdit()
+	}
+}
+
+func (w *Widget) cycle(event ui.Value) {
+	stops := w.stage.dialog.Call("querySelectorAll", `[tabindex="0"], input, textarea, summary`)
+	if stops.Length() == 0 {
+		return
+	}
+	first, last, target := stops.Index(0), stops.Index(stops.Length()-1), event.Get("target")
+	before := target.Equal(w.stage.dialog) || target.Call("matches", ".yc-title").Bool()
+	switch back := event.Get("shiftKey").Bool(); {
+	case back && (before || target.Equal(first)):
+		last.Call("focus")
+	case !back && (before || target.Equal(last)):
+		first.Call("focus")
+	default:
+		return
+	}
+	event.Call("preventDefault")
+}
+
+func (w *Widget) reason() string {
+	if field := w.find(".yc-reason"); field.Truthy() {
+		return field.Get("value").String()
+	}
+	return ""
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func (w *Widget) saveEdit() {
+	q := w.Model.Machine.Question
+	fields := describe.Fields(view.Arguments(q.Item(q.Editing).Call))
+	controls := w.root.Call("querySelectorAll", ".yc-argument")
+	if controls.Length() != len(fields) {
+		return
+	}
+	for i, field := range fields {
+		// A textarea turns every line end into \n. What was not touched must come back as it was.
+		switch value := controls.Index(i).Get("value").String(); {
+		case value == lineEnds.Replace(field.Value):
+		case strings.Count(field.Value, "\r\n") == strings.Count(field.Value, "\n") && strings.Contains(field.Value, "\n"):
+			fields[i].Value = strings.ReplaceAll(value, "\n", "\r\n")
+		default:
+			fields[i].Value = value
+		}
+	}
+	var saved machine.EditSaved
+	var err error
+	if saved.Arguments, err = describe.Join(fields); err != nil {
+		saved.Problem.Text = err.Error()
+		errors.As(err, &saved.Problem)
+	}
+	w.post(saved)
+}

@@ -1,0 +1,200 @@
+package widget
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"time"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+)
+
+// page is the widget's hold on the browser. It remembers every listener, observer and timer, so
+// that release leaves nothing behind.
+type page struct {
+	root, host, tree, document, window ui.Value
+
+	lang     string
+	undo     []func()
+	timers   map[int]timer
+	tick     ui.Func
+	ticks    int
+	released bool
+}
+
+type timer struct {
+	handle ui.Value
+	run    func()
+}
+
+func newPage(root, host ui.Value) page {
+	document := root.Get("ownerDocument")
+	return page{root: root, host: host, tree: root.Call("getRootNode"), document: document,
+		window: document.Get("defaultView"), timers: map[int]timer{}}
+}
+
+func (p *page) release() {
+	p.released = true
+	for id := range p.timers {
+		p.cancel(id)
+	}
+	for _, undo := range p.undo {
+		undo()
+	}
+}
+
+// callback makes a JavaScript function that lives as long as the widget.
+func (p *page) callback(run func(argument ui.Value)) ui.Func {
+	f := ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
+		run(args[0])
+		return nil
+	})
+	p.undo = append(p.undo, f.Release)
+	return f
+}
+
+func (p *page) on(target ui.Value, event string, run func(event ui.Value)) {
+	p.listen(target, event, run, false)
+}
+
+func (p *page) onCapture(target ui.Value, event string, run func(event ui.Value)) {
+	p.listen(target, event, run, true)
+}
+
+func (p *page) listen(target ui.Value, event string, run func(event ui.Value), capture bool) {
+	f := p.callback(run)
+	target.Call("addEventListener", event, f, capture)
+	p.undo = append(p.undo, func() { target.Call("removeEventListener", event, f, capture) })
+}
+
+// observer makes an IntersectionObserver or a ResizeObserver.
+func (p *page) observer(kind string, run func(entry ui.Value), options ...any) ui.Value {
+	each := p.callback(func(entries ui.Value) {
+		for i := range entries.Length() {
+			run(entries.Index(i))
+		}
+	})
+	observer := p.window.Get(kind).New(append([]any{each}, options...)...)
+	p.undo = append(p.undo, func() { observer.Call("disconnect") })
+	return observer
+}
+
+// after uses the page's timers and not Go's, so that all of the widget's code runs from browser
+// callbacks, one at a time.
+func (p *page) after(wait time.Duration, run func()) (id int) {
+	if p.released {
+		return 0
+	}
+	if p.tick == nil {
+		p.tick = p.callback(func(id ui.Value) {
+			t := p.timers[id.Int()]
+			delete(p.timers, id.Int())
+			t.run()
+		})
+	}
+	p.ticks++
+	p.timers[p.ticks] = timer{p.window.Call("setTimeout", p.tick, wait.Milliseconds(), p.ticks), run}
+	return p.ticks
+}
+
+func (p *page) cancel(id int) {
+	if t, pending := p.timers[id]; pending {
+		p.window.Call("clearTimeout", t.handle)
+		delete(p.timers, id)
+	}
+}
+
+// await calls run when a promise settles, unless the widget is gone by then.
+func (p *page) await(promise ui.Value, run func(value ui.Value, ok bool)) {
+	var done [2]ui.Func
+	for i := range done {
+		done[i] = ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
+			done[0].Release()
+			done[1].Release()
+			if !p.released {
+				run(args[0], i == 0)
+			}
+			return nil
+		})
+	}
+	promise.Call("then", done[0], done[1])
+}
+
+// attempt runs browser calls that may throw, and reports whether none did.
+func attempt(run func()) (ok bool) {
+	defer func() { ok = recover() == nil }()
+	run()
+	return
+}
+
+func (p *page) find(selector string) ui.Value { return p.root.Call("querySelector", selector) }
+
+func (p *page) now() time.Duration { return millis(p.window.Get("performance").Call("now")) }
+
+func millis(value ui.Value) time.Duration {
+	return time.Duration(value.Float() * float64(time.Millisecond))
+}
+
+// data returns a data- attribute, or "" if it is absent.
+func data(element ui.Value, name string) string {
+	if value := element.Call("getAttribute", "data-"+name); value.Truthy() {
+		return value.String()
+	}
+	return ""
+}
+
+func (*page) random(bytes int) string {
+	raw := make([]byte, bytes)
+	rand.Read(raw)
+	return hex.EncodeToString(raw)
+}
+
+// focused returns the widget's own element that has focus, or null.
+func (p *page) focused() ui.Value {
+	if active := p.tree.Get("activeElement"); active.Truthy() && p.root.Call("contains", active).Bool() {
+		return active
+	}
+	return ui.Null()
+}
+
+// deepFocus returns the element that has focus anywhere in the page, through open shadow roots.
+func (p *page) deepFocus() ui.Value {
+	active := p.document.Get("activeElement")
+	for active.Truthy() && active.Get("shadowRoot").Truthy() && active.Get("shadowRoot").Get("activeElement").Truthy() {
+		active = active.Get("shadowRoot").Get("activeElement")
+	}
+	return active
+}
+
+func (p *page) anyFocus() bool {
+	active := p.deepFocus()
+	return active.Truthy() && !active.Equal(p.document.Get("body"))
+}
+
+func (p *page) language() string {
+	if holder := p.host.Call("closest", "[lang]"); holder.Truthy() {
+		return holder.Get("lang").String()
+	}
+	return ""
+}
+
+// adopt adds a style sheet in the one way that a strict content security policy allows. In the
+// element, the loader has done so already.
+func (p *page) adopt(style string) {
+	if p.tree.Get("host").Equal(p.host) {
+		return
+	}
+	sheet := p.window.Get("CSSStyleSheet").New()
+	sheet.Call("replaceSync", style)
+	p.tree.Get("adoptedStyleSheets").Call("push", sheet)
+	p.undo = append(p.undo, func() {
+		sheets := p.tree.Get("adoptedStyleSheets")
+		if at := sheets.Call("indexOf", sheet).Int(); at >= 0 {
+			sheets.Call("splice", at, 1)
+		}
+	})
+}
+
+func (p *page) fire(name string, detail map[string]any) {
+	options := map[string]any{"detail": detail, "bubbles": true, "composed": true}
+	p.host.Call("dispatchEvent", p.window.Get("CustomEvent").New("yourcall-"+name, options))
+}

@@ -1,0 +1,107 @@
+/** The element's `data-state`. */
+export type State =
+  | "idle"
+  | "awaiting_consent"
+  | "streaming"
+  | "planning"
+  | "awaiting_review"
+  | "awaiting_confirm"
+  | "executing"
+  | "cancelled"
+  | "failed";
+
+/** What a tool does to the world. A call with none is undeclared. */
+export type Effect = "reads" | "changes" | "sends" | "deletes" | "spends";
+
+/** A sentence, or its forms by CLDR plural category. */
+export type Message = string | ({ other: string } & Partial<Record<Intl.LDMLPluralRule, string>>);
+
+/** Sentences by key. `yourcall/en.json` has every key. */
+export type Messages = Record<string, Message>;
+
+export interface Verdict {
+  id: string;
+  allowed: boolean;
+  /** What the person gave as their reason for a Deny. */
+  reason?: string;
+  /** Set by `ask()` if the person edited the call. Run these, never the original ones. */
+  arguments?: Record<string, unknown> | string;
+}
+
+export interface ProposedCall {
+  id: string;
+  name: string;
+  /** Null if the call cannot be allowed; `problem` says why. */
+  arguments: Record<string, unknown> | null;
+  effect?: Effect;
+  sentence: string;
+  /** False for a call that is listed under "Will also run". */
+  asks: boolean;
+  problem?: string;
+}
+
+export interface YourcallEventMap {
+  /** The state has changed and focus has settled. */
+  "yourcall-transition": CustomEvent<{ from: State; to: State; reason: string }>;
+  /** A proposal is complete, or was edited. */
+  "yourcall-proposal": CustomEvent<{ id: string; calls: ProposedCall[] }>;
+  /** The person answered in this element. */
+  "yourcall-decision": CustomEvent<{ id: string; verdicts: Verdict[] }>;
+  /** The element opened a conversation. */
+  "yourcall-conversation": CustomEvent<{ id: string }>;
+}
+
+/** `<yourcall-chat>`. No member of it can allow a tool. */
+export class YourcallChat extends HTMLElement {
+  server: string | null;
+  token: string | null;
+  /** The attribute or, without one, the id that the element chose. */
+  conversation: string | null;
+  messages: Messages;
+  readonly state: State;
+  /** Sends a message, and retires a proposal that is waiting. */
+  send(text: string): void;
+  /** Ends the turn. */
+  stop(): void;
+  /** Starts a new conversation. */
+  reset(): void;
+}
+
+export interface AskCall {
+  id: string;
+  name: string;
+  /** JSON data, or JSON text as a model wrote it. */
+  arguments?: unknown;
+  effect?: Effect;
+  /** Verb and target, written by you and never by the model: "Delete report.pdf". */
+  sentence?: string;
+}
+
+export interface AskOptions {
+  /** Aborting closes the dialog and denies every call. */
+  signal?: AbortSignal;
+  /** Set to false if you cannot run edited arguments. */
+  edit?: boolean;
+  agentName?: string;
+  messages?: Messages;
+}
+
+export interface AskResult {
+  /** One for each call, in order. */
+  verdicts: Verdict[];
+  /** Why every call was denied with no one asked. */
+  error?: unknown;
+}
+
+/** Asks in the approval dialog, with no yourcall server. It never rejects: an error denies. */
+export function ask(calls: AskCall[], options?: AskOptions): Promise<AskResult>;
+
+/** Downloads and compiles the wasm now, so that the first `ask()` need not wait for it. */
+export function preload(): Promise<void>;
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "yourcall-chat": YourcallChat;
+  }
+  interface GlobalEventHandlersEventMap extends YourcallEventMap {}
+}

@@ -1,0 +1,74 @@
+// Starts one Go program for each element, in a private global scope.
+//
+// go-app takes over the page that it runs in: it replaces the body's first child, sets
+// window.onclick and clears keys from localStorage. Here its "window" is a plain object and its
+// "body" is the element's shadow root, so the host page is out of its reach.
+import { newGo, style, wasmURL } from "./built.js";
+
+/**
+ * Each function returns an error's text, or null.
+ * @typedef {Record<"configure" | "send" | "stop" | "reset" | "ask" | "close", (...args: unknown[]) => string | null>} API
+ */
+
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiled;
+/** @type {CSSStyleSheet | undefined} */
+let sheet;
+
+/** @returns {Promise<WebAssembly.Module>} */
+export function compile() {
+  return (compiled ??= WebAssembly.compileStreaming(fetch(wasmURL())).catch((error) => {
+    compiled = undefined;
+    throw error;
+  }));
+}
+
+/**
+ * @param {HTMLElement} host
+ * @returns {ShadowRoot}
+ */
+export function attachRoot(host) {
+  if (!sheet) {
+    sheet = new CSSStyleSheet();
+    sheet.replaceSync(style);
+  }
+  const root = host.attachShadow({ mode: "open" });
+  // A strict content security policy blocks <style>, but not this.
+  root.adoptedStyleSheets = [sheet];
+  return root;
+}
+
+/**
+ * Readies a program. The function that it returns runs it, which replaces the first element in the
+ * host's shadow root at once.
+ * @param {HTMLElement} host
+ * @param {boolean} alone whether to draw the dialog with no chat
+ * @param {() => void} ended called when the program is over, for whatever reason
+ * @returns {Promise<() => API>}
+ */
+export async function instantiate(host, alone, ended) {
+  const module = await compile();
+  /** @type {Record<string, unknown>} */
+  const scope = {
+    Object, Array, Uint8Array, Date, crypto, performance, TextEncoder, TextDecoder, console, host, alone,
+    location: { href: "http://widget.invalid/" },
+    document: {
+      body: host.shadowRoot,
+      createElement: document.createElement.bind(document),
+      createTextNode: document.createTextNode.bind(document),
+    },
+  };
+  const go = newGo(scope);
+  const instance = await WebAssembly.instantiate(module, go.importObject);
+  return () => {
+    go.run(instance).catch(console.error).then(() => {
+      // A timer or callback that outlives the program would throw "Go program has already exited".
+      go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));
+      go._scheduledTimeouts.clear();
+      go._resume = () => {};
+      ended();
+    });
+    if (!scope.api) throw new Error("the program did not start");
+    return /** @type {API} */ (scope.api);
+  };
+}
