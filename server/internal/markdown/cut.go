@@ -98,10 +98,10 @@ func (t *tree) cutLeaf(n ast.Node, c *cut) {
 		header := t.start(n)
 		add(t.again(header), t.again(t.lineEnd(header)+1))
 		row := n.LastChild()
-		if c.at = t.start(row); c.at > t.from && row != n.FirstChild() {
-			return
+		if n.ChildCount() > 2 {
+			c.at = t.start(row)
 		}
-		if c.at = 0; row == n.FirstChild() {
+		if n.ChildCount() != 2 {
 			return
 		}
 		bars := []byte("|")
@@ -167,15 +167,15 @@ var (
 // pause finds a place to cut prose: outside all marks, and early enough that any mark that is
 // open there has had room to close.
 func (t *tree) pause(n ast.Node) int {
-	earliest, space := t.from+(t.to-t.from)*2/3, 0
+	earliest, latest, space := t.from+(t.to-t.from)*2/3, t.to-(t.to-t.from)/8, 0
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
 		text, ok := child.(*ast.Text)
-		if !ok || text.Segment.Stop <= earliest {
+		if !ok || text.Segment.Stop <= earliest || text.Segment.Start >= latest {
 			continue
 		}
 		start := max(text.Segment.Start, earliest)
 		// The parser ends a text before a space, so the byte after it is looked at too.
-		run := t.source[start:min(text.Segment.Stop+1, len(t.source))]
+		run := t.source[start:min(text.Segment.Stop+1, latest)]
 		if found := sentenceEnd.FindSubmatchIndex(run); found != nil {
 			return start + max(found[2], found[4])
 		}

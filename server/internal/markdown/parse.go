@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -20,7 +21,7 @@ const (
 // A reference could change a block that was frozen long before.
 var grammar = parser.NewParser(
 	parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
+		util.Prioritized(notUnderTable{parser.NewSetextHeadingParser()}, 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
 		util.Prioritized(shallow{parser.NewListParser()}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
@@ -54,6 +55,25 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, pc)
+}
+
+// notUnderTable reads dashes under a table as a rule. The parser would make a heading of the line
+// above the table, and put it below.
+type notUnderTable struct{ parser.BlockParser }
+
+var delimiterRow = regexp.MustCompile(`^[-:|\s]*[|:][-:|\s]*$`)
+
+func (n notUnderTable) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if line, _ := reader.PeekLine(); len(bytes.Trim(line, "-= \t\n")) == 0 {
+		if above, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok {
+			for _, line := range lines(above) {
+				if delimiterRow.Match(line.Value(reader.Source())) {
+					return nil, parser.NoChildren
+				}
+			}
+		}
+	}
+	return n.BlockParser.Open(parent, reader, pc)
 }
 
 // narrow leaves a very wide table as text: the parser pads every row to the header's width.

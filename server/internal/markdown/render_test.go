@@ -65,6 +65,7 @@ func TestRender(t *testing.T) {
 		"    a\n":                           "<pre:a\n>",
 		"a|b\n:-|-:\n1|`x\\|y`":             "<table:<thead:<tr:<th left:a><th right:b>>><tbody:<tr:<td left:1><td right:<code:x|y>>>>>",
 		"a|b\n-|-\n1|2|3|":                  "<table:<thead:<tr:<th:a><th:b>>><tbody:<tr:<td:1><td:2|3>>>>",
+		"x\na|b\n-|-\n---":                  "<p:x><table:<thead:<tr:<th:a><th:b>>>><hr:>",
 		"<script>alert(1)</script>":         "<p:<script>alert(1)</script>>",
 		"a <img src=x onerror=y> *b*":       "<p:a <img src=x onerror=y> <em:b>>",
 		`&lt; &#65; \* \&amp; &notes; &#0;`: "<p:< A * &amp; &notes; \uFFFD>",

@@ -98,10 +98,11 @@ func (s *splitter) endAddress() {
 
 func (s *splitter) skipsJSON(r rune) bool {
 	// JSON with blank lines in it spans blocks. JSON that never closes must not silence the rest.
-	if s.newBlock && !strings.ContainsRune(`"{}[]`, r) {
-		s.depth = 0
+	if s.newBlock && !unicode.IsSpace(r) {
+		if s.newBlock = false; !strings.ContainsRune(`"{}[]`, r) {
+			s.depth = 0
+		}
 	}
-	s.newBlock = false
 	switch {
 	case s.depth == 0:
 		return false
@@ -187,7 +188,7 @@ func (s *splitter) breath() int {
 // pause separates a table's cells.
 func (s *splitter) pause() {
 	s.endAddress()
-	s.depth = 0
+	s.text, s.depth, s.maybeOver = []rune(strings.TrimSuffix(string(s.text), " ")), 0, false
 	if n := len(s.text); n > 0 && !strings.ContainsRune(stops+cjkStops+",;:", s.text[n-1]) {
 		s.text = append(s.text, ',')
 	}

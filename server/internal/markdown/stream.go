@@ -54,7 +54,7 @@ func (s *Stream) Add(delta string) wire.Text {
 	tail := s.parse(withoutBareMarks(s.source(len(s.rest))))
 	open := tail.openLeaf()
 	loose := tail.looseMarks(open)
-	s.voice.hear(tail, open, loose.firstAt)
+	s.voice.hear(tail, open, wholeWords(tail.source[:loose.firstAt]))
 	if loose.closed != nil {
 		tail = s.parse(loose.closed)
 	}

@@ -85,7 +85,11 @@ func TestAnyChunkingEndsAsRenderAndLosesNothing(t *testing.T) {
 		}
 		// What follows the language on a fence's line is not content.
 		if got, want := word.FindAllString(text, -1), word.FindAllString(source, -1); !slices.Equal(got, want) && !longInfo.MatchString(source) {
-			t.Fatalf("shown %d words of %d: %q", len(got), len(want), outline(s.blocks))
+			same := 0
+			for same < min(len(got), len(want)) && got[same] == want[same] {
+				same++
+			}
+			t.Fatalf("after %d words of %d, %s are shown", same, len(want), fmt.Sprint(got[same:min(len(got), same+3)]))
 		}
 		last := 0
 		for _, spoken := range word.FindAllString(strings.Join(s.sentences, ""), -1) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -63,10 +64,9 @@ func (t *tree) looseMarks(leaf ast.Node) loose {
 	var brackets []int
 	end := len(source)
 scan:
-	for _, at := range t.literalMarks(leaf) {
-		mark := source[at]
-		run := source[at : len(source)-len(bytes.TrimLeft(source[at:], string(mark)))]
-		after := at + len(run)
+	for _, found := range t.literalMarks(leaf) {
+		at, after := found.Start, found.Stop
+		mark, run := source[at], source[at:after]
 		switch {
 		case mark == '|': // this line may turn out to be a table's header
 			l.firstAt = min(l.firstAt, max(t.from, t.lineStart(at)))
@@ -78,7 +78,7 @@ scan:
 				break scan
 			}
 			brackets = brackets[:len(brackets)-1]
-		case mark == ']' || at > 0 && source[at-1] == mark:
+		case mark == ']':
 		case after == len(t.source):
 			l.firstAt, end = min(l.firstAt, at), at
 		case mark == '`':
@@ -112,20 +112,26 @@ scan:
 	return l
 }
 
-// literalMarks lists the unescaped marks that the parser left as text.
-func (t *tree) literalMarks(leaf ast.Node) []int {
-	var found []int
+// literalMarks lists the runs of unescaped marks that the parser left as text.
+func (t *tree) literalMarks(leaf ast.Node) []text.Segment {
+	var found []text.Segment
 	for child := leaf.FirstChild(); child != nil; child = child.NextSibling() {
-		text, ok := child.(*ast.Text)
+		literal, ok := child.(*ast.Text)
 		if !ok {
 			continue
 		}
-		for at := max(t.from, text.Segment.Start); at < text.Segment.Stop; at++ {
-			switch t.source[at] {
+		for at := max(t.from, literal.Segment.Start); at < literal.Segment.Stop; at++ {
+			switch mark, last := t.source[at], len(found)-1; mark {
 			case '\\':
 				at++
-			case '*', '_', '~', '`', '[', ']', '|':
-				found = append(found, at)
+			case '*', '_', '~', '`':
+				if last >= 0 && found[last].Stop == at && t.source[at-1] == mark {
+					found[last].Stop++
+					break
+				}
+				fallthrough
+			case '[', ']', '|':
+				found = append(found, text.NewSegment(at, at+1))
 			}
 		}
 	}

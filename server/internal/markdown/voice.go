@@ -22,19 +22,16 @@ type voice struct {
 // hear reads a tail. The open leaf, if any, is read only as far as sure.
 func (v *voice) hear(t *tree, open ast.Node, sure int) {
 	v.heard = max(v.heard, t.from)
-	if open != nil && t.to == len(t.source) && sure == t.to {
-		// The last word may be the start of an entity or an address. Chinese and Japanese have
-		// no spaces to wait for.
-		last := bytes.LastIndexFunc(t.source, func(r rune) bool { return unicode.IsSpace(r) || r >= 0x2E80 && r != utf8.RuneError })
-		_, size := utf8.DecodeRune(t.source[max(last, 0):])
-		if sure = last + size; last < 0 {
-			sure = 0
-		}
-	}
 	v.block(t, t.root, open, sure)
 	if open == nil && t.to == len(t.source) {
 		v.endBlock()
 	}
+}
+
+// wholeWords is where the last word begins, which may be the start of an entity or an address.
+// Chinese and Japanese have no spaces to wait for.
+func wholeWords(source []byte) int {
+	return len(bytes.TrimRightFunc(source, func(r rune) bool { return !unicode.IsSpace(r) && r < 0x2E80 }))
 }
 
 func (v *voice) block(t *tree, n, open ast.Node, sure int) {
@@ -91,7 +88,7 @@ func (v *voice) inlines(t *tree, n ast.Node) {
 		case *ast.AutoLink:
 			v.say(valid(t.clip(t.span(child))))
 		case *table.TableCell:
-			if child.HasChildren() && t.clip(child.Pos(), child.Pos()+1) != nil {
+			if child.HasChildren() && t.from <= child.Lines().At(0).Start && child.Lines().At(0).Start < t.to {
 				v.pause()
 			}
 			v.inlines(t, child)
