@@ -24,17 +24,17 @@ func (s *source) say(key string, pairs ...string) words.Phrase {
 	return words.New(key, append(pairs, "host", s.host)...)
 }
 
-// detailed adds someone else's words to a problem, as one short line.
-func (s *source) detailed(problem words.Phrase, detail string) words.Phrase {
+// detailed ends a sentence with someone else's words, if there are any, as one short line.
+func (s *source) detailed(key, detail string, pairs ...string) words.Phrase {
 	unseen := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 	line := []rune(strings.Join(strings.FieldsFunc(s.secrets.hide(detail), unseen), " "))
-	if len(line) == 0 {
-		return problem
-	}
 	if len(line) > maxDetail {
 		line = append(line[:maxDetail], '…')
 	}
-	return words.New("provider.detail", "problem", problem.Text, "detail", string(line))
+	if detail = ""; len(line) > 0 {
+		detail = " (" + string(line) + ")"
+	}
+	return s.say(key, append(pairs, "detail", detail)...)
 }
 
 // refusal explains a status other than 2xx.
@@ -64,7 +64,7 @@ func (s *source) refusal(answer *http.Response, detail string) words.Phrase {
 	if wait := retryAfter(answer.Header); wait > 0 && (code == http.StatusTooManyRequests || code >= 500) {
 		key, pairs = key+".for", append(pairs, "count", strconv.Itoa(wait))
 	}
-	return s.detailed(s.say(key, pairs...), detail)
+	return s.detailed(key, detail, pairs...)
 }
 
 // retryAfter is the wait in seconds. A date is measured by the server's own clock.
@@ -97,7 +97,7 @@ func (s *source) unreached(err error) words.Phrase {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return s.detailed(s.say("provider.unreachable"), err.Error())
+	return s.detailed("provider.unreachable", err.Error())
 }
 
 // broken explains a reply that stopped before its end.

@@ -107,9 +107,9 @@ func TestAFailureGivesItsCauseAndWhatToDo(t *testing.T) {
 			want    string
 		}{
 			{"401", answers(401, `{"error":{"message":"Wrong key sk-ab***yz"}}`), unauthorized},
-			{"403", answers(403, `[{"error":{"message":"Not\nhere\u202e"}}]`), "HOST refused access (403). Check what the account may use. Details: Not here"},
-			{"404", answers(404, "404 page not found\n"), "HOST has no such model or address (404). Check --model and --url. Details: 404 page not found"},
-			{"422", answers(422, `{"detail":[{"msg":"`+strings.Repeat("é", 999)+`"}]}`), "HOST refused the request (422). Check the settings, or start a new chat. Details: " + strings.Repeat("é", 300) + "…"},
+			{"403", answers(403, `[{"error":{"message":"Not\nhere\u202e"}}]`), "HOST refused access (403). Check what the account may use. (Not here)"},
+			{"404", answers(404, "404 page not found\n"), "HOST has no such model or address (404). Check --model and --url. (404 page not found)"},
+			{"422", answers(422, `{"detail":[{"msg":"`+strings.Repeat("é", 999)+`"}]}`), "HOST refused the request (422). Check the settings, or start a new chat. (" + strings.Repeat("é", 300) + "…)"},
 			{"429", answers(429, "", "Retry-After", "NaN"), "HOST is limiting requests (429). Check the quota, or try again later."},
 			{"429 seconds", answers(429, "", "Retry-After", "1"), "HOST is limiting requests (429). Try again in 1 second."},
 			{"429 date", answers(429, "", "Date", "Mon, 01 Jan 2024 10:00:00 GMT", "Retry-After", "Mon, 01 Jan 2024 10:01:30 GMT"), "HOST is limiting requests (429). Try again in 90 seconds."},
@@ -119,7 +119,7 @@ func TestAFailureGivesItsCauseAndWhatToDo(t *testing.T) {
 			{"JSON", answers(200, `{"choices":[{"message":{"content":"Hi"}}]}`, "Content-Type", "application/json; charset=utf-8"), "HOST answered with plain JSON, not a stream. Check --url and --provider."},
 			{"plain text", answers(200, "Ollama is running"), foreign},
 			{"another format", streams(samples[kinds[(i+1)%4]].prose, "[DONE]"), foreign},
-			{"error event", streams(sample.prose, sample.call, sample.failure), "HOST failed during the reply. Try again. Details: Overloaded"},
+			{"error event", streams(sample.prose, sample.call, sample.failure), "HOST failed during the reply. Try again. (Overloaded)"},
 			{"empty", answers(200, ""), cut},
 			{"dropped at once", thenDrops(silent), cut},
 			{"dropped", thenDrops(streams(sample.prose, sample.call)), cut},
@@ -132,7 +132,7 @@ func TestAFailureGivesItsCauseAndWhatToDo(t *testing.T) {
 				continue
 			}
 			if test.name == "529" && kind != "ai-sdk" {
-				test.want += " Details: Overloaded"
+				test.want += " (Overloaded)"
 			}
 			t.Run(kind+"/"+test.name, func(t *testing.T) {
 				var requests atomic.Int32
@@ -152,7 +152,7 @@ func TestAServerThatIsNotThere(t *testing.T) {
 	server := serve(t, silent)
 	c := open(t, provider.Config{Kind: "openai", URL: strings.Replace(server.URL, "http:", "https:", 1) + "?key=hunter2"})
 	equal(t, "not TLS", c.shown(c.try("hi")),
-		"HOST could not be reached. Check --url and the network, then try again. Details: http: server gave HTTP response to HTTPS client")
+		"HOST could not be reached. Check --url and the network, then try again. (http: server gave HTTP response to HTTPS client)")
 	server.Close()
 	equal(t, "closed", c.shown(c.try("hi")), "HOST refused the connection. Check that it is running, then try again.")
 }

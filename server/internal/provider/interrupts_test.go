@@ -90,7 +90,7 @@ func TestAnExpiredInterruptIsNotApproved(t *testing.T) {
 
 func TestAQuestionAboutNoCallIsShownAndCancelled(t *testing.T) {
 	c, sent := scripted(t, "ag-ui", []string{`{"type":"RUN_FINISHED","outcome":{"type":"interrupt","interrupts":[{"id":"q","message":"Which year?"}]}}`}, []string{finished}, []string{finished})
-	equal(t, "sentence", c.shown(c.try("hi")), "HOST asks for input that this chat cannot give. Send a message to go on without it. Details: Which year?")
+	equal(t, "sentence", c.shown(c.try("hi")), "HOST asks for input that this chat cannot give. Send a message to go on without it. (Which year?)")
 	c.send("2024")
 	equal(t, "resume", sent("resume"), `[{"interruptId":"q","status":"cancelled"}]`)
 	c.send("Thanks.")

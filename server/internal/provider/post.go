@@ -126,7 +126,7 @@ func (s *source) post(ctx context.Context, body object) (*response, io.Reader, e
 	case first == '<':
 		return r, nil, s.say("provider.page")
 	case mediaType == "application/json" && (first == '{' || first == '['):
-		return r, nil, s.detailed(s.say("provider.whole"), messageOf(reader))
+		return r, nil, s.detailed("provider.whole", messageOf(reader))
 	}
 	return r, reader, nil
 }

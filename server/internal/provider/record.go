@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/stream"
 )
@@ -58,7 +57,7 @@ func (s *source) unrecorded(err error) error {
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err
 	}
-	return s.detailed(words.New("provider.record"), err.Error())
+	return s.detailed("provider.record", err.Error())
 }
 
 // close leaves no file for a request that got no stream.

@@ -102,7 +102,7 @@ func TestNothingIsSentThatCannotBeRecorded(t *testing.T) {
 		t.Fatal("cannot put a file in the folder's place")
 	}
 	sentence := c.shown(c.try("hi"))
-	contains(t, "sentence", sentence, "The recording cannot be written. Check the --record folder, then try again. Details: ")
+	contains(t, "sentence", sentence, "The recording cannot be written. Check the --record folder, then try again. (")
 	equal(t, "it names the path", strings.Contains(sentence, dir), false)
 	equal(t, "requests", len(model.Requests()), 0)
 }

@@ -134,7 +134,7 @@ func (st *step) judge(connection, framing, decoding error) error {
 	fault, faulty := errors.AsType[*stream.Error](decoding)
 	switch {
 	case faulty && fault.Phrase.Key == "stream.failed":
-		return st.detailed(st.say("provider.failed"), fault.Cause)
+		return st.detailed("provider.failed", fault.Cause)
 	case errors.Is(connection, errHuge), connection != nil && !finished:
 		return st.broken(connection)
 	case faulty && fault.Phrase.Key == "stream.torn":
@@ -144,7 +144,7 @@ func (st *step) judge(connection, framing, decoding error) error {
 	case !st.said && (faulty || framing != nil || st.isForeign()):
 		return st.say("provider.foreign", "kind", st.Kind)
 	case faulty:
-		return st.detailed(st.say("provider.failed"), fault.Cause)
+		return st.detailed("provider.failed", fault.Cause)
 	case !finished:
 		return st.say("provider.cut")
 	case st.kept.atTokenLimit && st.cut:
@@ -152,7 +152,7 @@ func (st *step) judge(connection, framing, decoding error) error {
 	case st.kept.atTokenLimit && !st.said:
 		return st.say("provider.tokens.empty")
 	case len(st.kept.questions) > 0 && !st.asks:
-		return st.detailed(st.say("provider.input"), st.kept.questions[0].Message)
+		return st.detailed("provider.input", st.kept.questions[0].Message)
 	}
 	return nil
 }
