@@ -77,7 +77,7 @@ func (c *conversation) denyAll(r wire.Request) error {
 	for _, verdict := range r.Verdicts {
 		reasons[verdict.Call] = verdict.Reason
 	}
-	c.pending.Durable = true
+	c.pending.Durable, c.pending.dismisses = true, true
 	explained := false
 	for _, k := range s.calls {
 		if k.open() && (k.Name != "" || k.Ended) {

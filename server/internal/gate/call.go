@@ -45,6 +45,7 @@ type call struct {
 	Subject    string `json:"subject,omitempty"`
 	Spend      string `json:"spend,omitempty"`
 	Permission string `json:"permission,omitempty"`
+	Paid       bool   `json:"paid,omitempty"`
 
 	Started time.Time     `json:"started,omitzero"`
 	Outcome agent.Outcome `json:"outcome,omitempty"`
@@ -93,7 +94,7 @@ func (g *Gate) prepare(ctx context.Context, name, arguments string, remote bool)
 		p.Call = describe.Call("", name, arguments, p.tool.Effect, "")
 		p.refuse(phrase(err))
 	}
-	p.key = digest(name, canonical(arguments))
+	p.key = callKey(name, arguments)
 	shown := []string{p.tool.fingerprint, name, arguments, string(p.Seen)}
 	for start, pieces := 0, p.Call.Payload; start < len(pieces); {
 		page := pieces[start : start+fit(pieces[start:], wire.PayloadBytes)]
@@ -106,6 +107,8 @@ func (g *Gate) prepare(ctx context.Context, name, arguments string, remote bool)
 }
 
 func (p *preparation) refuse(problem words.Phrase) { p.Call.Problem = &problem }
+
+func callKey(name, arguments string) string { return digest(name, canonical(arguments)) }
 
 // canonical makes arguments that differ only in spacing and the order of keys equal.
 func canonical(arguments string) string {

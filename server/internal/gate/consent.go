@@ -50,6 +50,7 @@ func (c *conversation) answerHost(r wire.Request) error {
 	covers := words.New("gate.consent", "host", consent.Host)
 	switch {
 	case !r.Allow:
+		c.pending.dismisses = true
 		c.log(journal.Record{Kind: journal.ConsentDenied, Sentence: covers.Text})
 		c.enter(wire.Cancelled, wire.ConsentDenied, nil)
 	case r.Digest != consent.Digest:

@@ -79,6 +79,7 @@ func (c *conversation) checkDeadline() {
 		return
 	}
 	sentence := span("gate.expired", c.Step.Wait)
+	c.pending.dismisses = true
 	c.closeStep(expired)
 	c.notice(sentence)
 	c.enter(wire.Cancelled, wire.Expired, &sentence)

@@ -85,7 +85,7 @@ func Open(config Config) (*Gate, error) {
 		if _, taken := g.tools[t.Name]; taken {
 			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
 		}
-		g.tools[t.Name] = tool{t, digest(t.Server, t.Fingerprint(), config.Settings[t.Name])}
+		g.tools[t.Name] = tool{t, digest(t.Fingerprint(), fmt.Sprint(t.Asks()), config.Settings[t.Name])}
 		g.offered = append(g.offered, agent.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	if err := g.lapsePermissions(); err != nil {
@@ -128,8 +128,9 @@ func (g *Gate) Close() {
 	g.mu.Unlock()
 
 	var stopping sync.WaitGroup
-	for _, c := range g.conversations() {
+	for _, c := range g.holdAll() {
 		stopping.Go(func() {
+			defer g.release(c)
 			_ = c.update("", func() error {
 				if c.busy() {
 					c.interrupt(interrupted)
@@ -159,11 +160,13 @@ func (g *Gate) isClosed() bool {
 	return g.closed
 }
 
-func (g *Gate) conversations() []*conversation {
+// holdAll holds every conversation that is in memory.
+func (g *Gate) holdAll() []*conversation {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	all := make([]*conversation, 0, len(g.open))
 	for _, c := range g.open {
+		c.holds++
 		all = append(all, c)
 	}
 	return all

@@ -17,6 +17,16 @@ type history struct {
 
 func (h *history) changed(n int) { h.fresh = min(h.fresh, n) }
 
+// call finds the latest call that has a provider's id.
+func (h *history) call(providerID string) *agent.Call {
+	for _, message := range slices.Backward(h.messages) {
+		if i := slices.IndexFunc(message.Calls, func(k agent.Call) bool { return k.ProviderID == providerID }); i >= 0 {
+			return &message.Calls[i]
+		}
+	}
+	return nil
+}
+
 func (c *conversation) putMessage(message journal.Message) {
 	c.Messages = max(c.Messages, message.N+1)
 	c.history.changed(message.N)

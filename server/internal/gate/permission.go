@@ -118,7 +118,7 @@ func (c *conversation) permissionFor(k *call) *journal.Permission {
 // usePermission reports whether a call's permission still holds, and takes a spend off its total.
 func (c *conversation) usePermission(k *call) bool {
 	p := c.permissionFor(k)
-	if p == nil || k.Call.Effect != wire.Spends {
+	if p == nil || k.Call.Effect != wire.Spends || k.Paid {
 		return p != nil
 	}
 	left, ok := subtract(p.Left, k.Spend)
@@ -140,30 +140,18 @@ func (c *conversation) grant(scope wire.Scope, p journal.Permission) {
 	if scope == wire.ThisChat {
 		p.Conversation = c.id
 	}
-	// Calls that rest on an earlier grant of the same thing go on under this one.
 	for _, earlier := range c.permissions() {
-		if earlier.Subject == p.Subject && earlier.Conversation == p.Conversation {
-			p.ID = earlier.ID
-			p.Left = c.withPromised(p)
+		if earlier.Subject != p.Subject || earlier.Conversation != p.Conversation {
+			continue
+		}
+		// This proposal's calls that rest on the earlier grant go on, paid from the earlier total.
+		p.ID = earlier.ID
+		for _, k := range c.Step.all() {
+			k.Paid = k.Paid || k.Permission == p.ID
 		}
 	}
 	c.pending.PutPermission(p)
 	c.logPermission(journal.Granted, p)
-}
-
-// withPromised adds to a new total what this proposal was shown as spending under the old one.
-func (c *conversation) withPromised(p journal.Permission) string {
-	total, ok := new(big.Rat).SetString(p.Left)
-	if !ok {
-		return p.Left
-	}
-	for _, k := range c.Step.calls {
-		if spend, ok := new(big.Rat).SetString(k.Spend); ok && k.Permission == p.ID {
-			total.Add(total, spend)
-		}
-	}
-	digits, _ := total.FloatPrec()
-	return total.FloatString(digits)
 }
 
 func (c *conversation) revoke(r wire.Request) error {
@@ -228,11 +216,7 @@ func (c *conversation) publishPermissions(by string) {
 // permissionsChanged follows a stored change of permissions up in each open conversation that
 // it affects: its tabs get the list, and a waiting call that has lost its permission asks.
 func (g *Gate) permissionsChanged(origin *conversation, owner, by string, scope wire.Scope) {
-	affected := []*conversation{origin}
-	if scope == wire.Always {
-		affected = g.conversations()
-	}
-	for _, c := range affected {
+	follow := func(c *conversation) {
 		_ = c.update("", func() error {
 			if c.owner == owner {
 				if c != origin {
@@ -242,6 +226,14 @@ func (g *Gate) permissionsChanged(origin *conversation, owner, by string, scope 
 			}
 			return nil
 		})
+	}
+	if scope != wire.Always {
+		follow(origin)
+		return
+	}
+	for _, c := range g.holdAll() {
+		follow(c)
+		g.release(c)
 	}
 }
 

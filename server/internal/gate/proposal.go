@@ -33,6 +33,14 @@ type step struct {
 	places  int
 }
 
+// all returns the calls of a step, which may be nil.
+func (s *step) all() []*call {
+	if s == nil {
+		return nil
+	}
+	return s.calls
+}
+
 func (s *step) add(k *call) {
 	s.calls, s.CallIDs = append(s.calls, k), append(s.CallIDs, k.Call.ID)
 }

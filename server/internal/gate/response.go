@@ -76,7 +76,7 @@ func (c *conversation) hear(r *run, event stream.Event) {
 			return
 		}
 		switch k := c.callBegun(r, event.Call); {
-		case k == nil || k.Ended:
+		case k == nil || k.Ended || !k.open():
 		case event.Kind == stream.CallEnded:
 			c.callEnded(r, k, event, prepared)
 		case event.Kind == stream.CallNamed:

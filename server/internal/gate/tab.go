@@ -96,7 +96,7 @@ func (c *conversation) page(before int) ([]wire.Entry, error) {
 			entries = append(entries, entry)
 		}
 	}
-	return entries, err
+	return entries[max(0, len(entries)-wire.PageEntries):], err
 }
 
 // Leave closes the tab, which answers nothing. It must be the tab's last use.

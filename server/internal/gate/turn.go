@@ -157,8 +157,8 @@ func (c *conversation) stop(wire.Request) error {
 		return words.New("gate.no_stop")
 	case wire.Streaming:
 		reason = wire.Stopped
-	case wire.AwaitingConfirm, wire.Executing:
-		c.pending.Durable = true
+	case wire.AwaitingConfirm, wire.AwaitingConsent, wire.Executing:
+		c.pending.Durable, c.pending.dismisses = true, true
 	}
 	c.closeStep(stopped)
 	c.enter(wire.Cancelled, reason, nil)
@@ -195,11 +195,8 @@ func (c *conversation) closeStep(end ending) {
 	for _, id := range c.Remote {
 		left = append(left, c.loadCall(id))
 	}
-	if c.Step != nil {
-		left = append(left, c.Step.calls...)
-	}
 	var changed []*call
-	for _, k := range left {
+	for _, k := range append(left, c.Step.all()...) {
 		switch {
 		case k.Name == "" && !k.Ended: // nothing is known of it
 			continue
