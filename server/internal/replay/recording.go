@@ -40,6 +40,10 @@ func recordedStep(recording *stream.Recording) step {
 			if event.Kind == stream.CallRan && event.Call < 0 {
 				continue
 			}
+			// Jitter must not open a dialog for a call that its backend is known to have run.
+			if event.Kind != stream.Text && event.Kind != stream.CallRan && last[event.Call].Kind == stream.CallRan {
+				continue
+			}
 			if event.Kind == stream.CallNamed && event.Call == begun {
 				name := &s.spans[len(s.spans)-1]
 				name.closing = append(name.closing, event)

@@ -310,6 +310,28 @@ func TestRecordedFolder(t *testing.T) {
 	}
 }
 
+func TestRecordedCallThatItsBackendRanIsNeverProposed(t *testing.T) {
+	scenario, err := Parse("r.jsonl", []byte(`{"type":"TOOL_CALL_START","toolCallId":"c","toolCallName":"f"}
+{"type":"TOOL_CALL_RESULT","toolCallId":"c","content":"ok"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	events := playStep(t, Options{Scenario: scenario}, user("go")).events
+	if want := (stream.Event{Kind: stream.CallRan, ID: "c", Name: "f", Arguments: "{}", Result: "ok"}); !slices.Equal(events, []stream.Event{want}) {
+		t.Fatalf("%+v", events)
+	}
+}
+
+func TestTheManualsScriptsParse(t *testing.T) {
+	manual, _ := os.ReadFile("../../../docs/scenarios.md")
+	examples := strings.Split(string(manual), "```yaml")[1:]
+	equal(t, len(examples) > 0, true)
+	for _, example := range examples {
+		text, _, _ := strings.Cut(example, "```")
+		script(t, text)
+	}
+}
+
 func TestSharedStreamsReplayAsTheyRead(t *testing.T) {
 	paths, _ := filepath.Glob("../../../../shared/streams/*/*--*.[sj]s[eo]*")
 	if paths = slices.DeleteFunc(paths, func(p string) bool { return strings.HasSuffix(p, ".json") }); len(paths) == 0 {

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxRecordingBytes is the size of the largest recording, and so of the largest event.
-const MaxRecordingBytes = 100 << 20
+// maxEventBytes holds the largest proposal even if each of its bytes is escaped as \u003c is.
+const maxEventBytes = 32 << 20
 
 // timing begins the SSE comment that says when the next event came. The number is its version.
 const timing = ": yourcall/1 at="
@@ -49,7 +49,7 @@ func Chunks(r io.Reader) iter.Seq2[Chunk, error] {
 	return func(yield func(Chunk, error) bool) {
 		var f framer
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-		lines.Buffer(nil, MaxRecordingBytes)
+		lines.Buffer(nil, maxEventBytes)
 		lines.Split(f.splitLine)
 		var err error
 		for more := true; more && err == nil; {
@@ -75,7 +75,7 @@ func Chunks(r io.Reader) iter.Seq2[Chunk, error] {
 }
 
 func tooLong(line int) error {
-	return unreadable(line, "the event is larger than %d MB", MaxRecordingBytes>>20)
+	return unreadable(line, "the event is larger than %d MB", maxEventBytes>>20)
 }
 
 // framer cuts lines into events. An event ends where its JSON closes and not at a blank line,
@@ -166,7 +166,7 @@ func (f *framer) data(text []byte) error {
 	if f.open.Data != nil {
 		if f.nesting.inString || string(text) == done || bytes.HasPrefix(text, []byte("{")) && !f.nesting.wantsValue() {
 			f.emit() // the event before broke off; the decoder says how
-		} else if f.open.Data = append(f.open.Data, '\n'); len(f.open.Data)+len(text) > MaxRecordingBytes {
+		} else if f.open.Data = append(f.open.Data, '\n'); len(f.open.Data)+len(text) > maxEventBytes {
 			return tooLong(f.open.Line)
 		}
 	}

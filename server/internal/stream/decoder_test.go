@@ -74,8 +74,8 @@ func stopReason(reason string) string {
 	return `{"type":"message_delta","delta":{"stop_reason":"` + reason + `"}}`
 }
 
-func item(stage string, index int, body string) string {
-	return fmt.Sprintf(`{"type":"response.output_item.%s","output_index":%d,"item":%s}`, stage, index, body)
+func item(stage, body string) string {
+	return fmt.Sprintf(`{"type":"response.output_item.%s","output_index":0,"item":%s}`, stage, body)
 }
 
 func typed(kind, fields string) string {
@@ -163,16 +163,16 @@ var quirks = map[Format][]struct{ name, stream, want string }{
 		{"type only in the name", "event: content_block_delta\n" + sse(`{"index":0,"delta":{"type":"text_delta","text":"a"}}`), "a"},
 	},
 	OpenAIResponses: {
-		{"arguments only when done", sse(item("added", 0, added), `{"type":"response.function_call_arguments.done","item_id":"i","arguments":"{\"x\":1}"}`, item("done", 0, added), completed), `f{"x":1}`},
-		{"item ids change", sse(item("added", 0, added), `{"type":"response.function_call_arguments.delta","item_id":"j","output_index":0,"delta":"{\"x\":1}"}`, item("done", 0, `{"type":"function_call","id":"k","call_id":"a"}`), `{"type":"response.completed","response":{"output":[{"type":"function_call","id":"l","name":"f"}]}}`), `f{"x":1}`},
-		{"items only when done", sse(item("done", 0, `{"type":"function_call","id":"i","name":"f","arguments":"{}"}`), item("done", 0, `{"type":"function_call","id":"j","name":"g","arguments":"{}"}`), completed), `f{} g{}`},
+		{"arguments only when done", sse(item("added", added), `{"type":"response.function_call_arguments.done","item_id":"i","arguments":"{\"x\":1}"}`, item("done", added), completed), `f{"x":1}`},
+		{"item ids change", sse(item("added", added), `{"type":"response.function_call_arguments.delta","item_id":"j","output_index":0,"delta":"{\"x\":1}"}`, item("done", `{"type":"function_call","id":"k","call_id":"a"}`), `{"type":"response.completed","response":{"output":[{"type":"function_call","id":"l","name":"f"}]}}`), `f{"x":1}`},
+		{"items only when done", sse(item("done", `{"type":"function_call","id":"i","name":"f","arguments":"{}"}`), item("done", `{"type":"function_call","id":"j","name":"g","arguments":"{}"}`), completed), `f{} g{}`},
 		{"only the final response", sse(`{"type":"response.completed","response":{"output":[{"type":"message","content":[{"text":"a"}]},` + added + `]}}`), "a f{}"},
-		{"prose said twice", sse(`{"type":"response.output_text.done","text":"a"}`, item("done", 0, `{"type":"message","content":[{"text":"a"}]}`)), "a"},
-		{"custom tool", sse(item("done", 0, `{"type":"custom_tool_call","name":"f","input":"1+1","status":"completed"}`)), `f{"input":"1+1"}`},
-		{"local shell", sse(item("done", 0, `{"type":"local_shell_call","action":{"command":["ls"]}}`)), `local_shell{"command":["ls"]}`},
-		{"MCP call that failed", sse(item("done", 0, `{"type":"mcp_call","name":"f","arguments":"{}","error":"no"}`), completed), "f=no(failed)"},
-		{"MCP approval", sse(item("done", 0, `{"type":"mcp_approval_request","id":"r","name":"f","arguments":"{}"}`), completed), "f{}?"},
-		{"lost in a call", sse(item("added", 0, added)), "!cut f"},
+		{"prose said twice", sse(`{"type":"response.output_text.done","text":"a"}`, item("done", `{"type":"message","content":[{"text":"a"}]}`)), "a"},
+		{"custom tool", sse(item("done", `{"type":"custom_tool_call","name":"f","input":"1+1","status":"completed"}`)), `f{"input":"1+1"}`},
+		{"local shell", sse(item("done", `{"type":"local_shell_call","action":{"command":["ls"]}}`)), `local_shell{"command":["ls"]}`},
+		{"MCP call that failed", sse(item("done", `{"type":"mcp_call","name":"f","arguments":"{}","error":"no"}`), completed), "f=no(failed)"},
+		{"MCP approval", sse(item("done", `{"type":"mcp_approval_request","id":"r","name":"f","arguments":"{}"}`), completed), "f{}?"},
+		{"lost in a call", sse(item("added", added)), "!cut f"},
 		{"failed", sse(`{"type":"response.failed","response":{"error":{"message":"busy"}}}`), "!(busy)"},
 		{"flat error", sse(`{"type":"error","code":"x","message":"busy"}`), "!(busy)"},
 	},
@@ -365,11 +365,9 @@ func FuzzRead(f *testing.F) {
 // FuzzDecoders gives every decoder every format's events, as a wrong address would.
 func FuzzDecoders(f *testing.F) {
 	for _, cases := range quirks {
-		var all string
-		for _, c := range cases[:3] {
-			all += c.stream + "\n"
+		for _, c := range cases {
+			f.Add([]byte(c.stream))
 		}
-		f.Add([]byte(all))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for format := range quirks {

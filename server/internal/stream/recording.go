@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// MaxRecordingBytes is the size of the largest recording.
+const MaxRecordingBytes = 100 << 20
+
 // Recording is a saved response, decoded.
 type Recording struct {
 	Name   string
@@ -75,7 +78,7 @@ func decode(r io.Reader) (*Recording, error) {
 	decoder := NewDecoder(Ollama)
 	keep := func(events []Event, err error) {
 		if recording.Err = err; len(events) > 0 {
-			recording.Beats = append(recording.Beats, Beat{At: last.At, Line: last.Line, Events: events})
+			recording.add(Beat{At: last.At, Line: last.Line, Events: events})
 		}
 	}
 	for chunk, err := range Chunks(r) {
@@ -107,6 +110,20 @@ func decode(r io.Reader) (*Recording, error) {
 		return nil, unreadable(first.Line, "%q is not an event of openai-chat, openai-responses, anthropic, gemini, ollama, ag-ui or ai-sdk", excerpt(string(first.Data), 40))
 	}
 	return &recording, nil
+}
+
+// add keeps a beat. Far into a recording, prose that came at one moment shares a beat, because
+// an Event is many times the size of a token.
+func (r *Recording) add(beat Beat) {
+	const far, shared = 20_000, 512
+	if n := len(r.Beats); n > far && r.Beats[n-1].At == beat.At && len(beat.Events) == 1 && beat.Events[0].Kind == Text {
+		events := r.Beats[n-1].Events
+		if last := &events[len(events)-1]; last.Kind == Text && len(last.Text) < shared {
+			last.Text += beat.Events[0].Text
+			return
+		}
+	}
+	r.Beats = append(r.Beats, beat)
 }
 
 // Reading is all that a recording says.

@@ -157,3 +157,21 @@ func TestOversizeRecordingIsRefusedUnread(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestOversizeEventIsRefused(t *testing.T) {
+	mb := strings.Repeat("1,", 1<<19)
+	for _, line := range []string{mb, mb + "\n"} {
+		_, err := Read("f", strings.NewReader(`{"a":[`+strings.Repeat(line, maxEventBytes>>20+1)))
+		if !strings.HasPrefix(fmt.Sprint(err), "f:1: the event is larger than 32 MB") {
+			t.Error(err)
+		}
+	}
+}
+
+func TestLongReplyKeepsEveryTokenInFewerBeats(t *testing.T) {
+	const tokens = 30_000
+	recording, err := Read("f", strings.NewReader(strings.Repeat(`{"response":"ab","done":false}`+"\n", tokens)))
+	if err != nil || recording.Reading().Text != strings.Repeat("ab", tokens) || len(recording.Beats) > 21_000 {
+		t.Fatal(err, len(recording.Beats))
+	}
+}
