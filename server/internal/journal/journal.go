@@ -189,9 +189,6 @@ func explain(path string, err error) error {
 }
 
 func classify(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrNotFound
-	}
 	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
 		switch cause.Code() & 0xff {
 		case codes.SQLITE_FULL:

@@ -3,8 +3,6 @@ package journal
 import (
 	"database/sql"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,9 +10,6 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 )
-
-// Reader reads a journal. Its methods return ErrNotFound for a single thing that is not there.
-type Reader struct{ db *sql.DB }
 
 // Message is one message of the model's history, without its calls.
 type Message struct {
@@ -41,65 +36,12 @@ type Permission struct {
 	Left string `json:"left,omitempty"`
 }
 
-// Close ends the reading.
-func (r *Reader) Close() error { return r.db.Close() }
-
-// errEnough ends each early.
-var errEnough = errors.New("enough rows")
-
-// each scans every row of a query into columns and calls visit, which must not read the journal.
-func (r *Reader) each(query string, args, columns []any, visit func() error) error {
-	rows, err := r.db.Query(query, args...)
-	if err != nil {
-		return classify(err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
-			return classify(err)
-		}
-		if err := visit(); errors.Is(err, errEnough) {
-			break
-		} else if err != nil {
-			return err
-		}
-	}
-	return classify(rows.Err())
-}
-
-// Decode reads the JSON of a row.
-func Decode(data []byte, into any) error {
-	if err := json.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	return nil
-}
-
-// list decodes the one column of each row, and stops after the row that passes maxBytes, if set.
-func list[T any](r *Reader, maxBytes int, query string, args ...any) ([]T, error) {
-	var all []T
-	var data sql.RawBytes
-	size := 0
-	err := r.each(query, args, []any{&data}, func() error {
-		var value T
-		if err := Decode(data, &value); err != nil {
-			return err
-		}
-		all = append(all, value)
-		if size += len(data); maxBytes > 0 && size > maxBytes {
-			return errEnough
-		}
-		return nil
-	})
-	return all, err
-}
-
 // Head returns a conversation's head, without its Wake.
 func (r *Reader) Head(conversation string) (Head, error) {
 	var head Head
-	err := r.db.QueryRow(`SELECT owner, version, data FROM conversations WHERE id = $1`, conversation).
-		Scan(&head.Owner, &head.Version, &head.Data)
-	return head, classify(err)
+	err := r.one(`SELECT owner, version, data FROM conversations WHERE id = $1`,
+		[]any{conversation}, &head.Owner, &head.Version, &head.Data)
+	return head, err
 }
 
 // Wakes returns the Wake of every conversation that has one.
@@ -145,9 +87,10 @@ func (r *Reader) Messages(conversation string, from int) ([]Message, error) {
 // Call decodes the record of a call.
 func (r *Reader) Call(conversation, id string, record any) error {
 	var data []byte
-	err := r.db.QueryRow(`SELECT data FROM calls WHERE conversation = $1 AND id = $2`, conversation, id).Scan(&data)
+	err := r.one(`SELECT data FROM calls WHERE conversation = $1 AND id = $2`,
+		[]any{conversation, id}, &data)
 	if err != nil {
-		return classify(err)
+		return err
 	}
 	return Decode(data, record)
 }
@@ -166,19 +109,20 @@ func (r *Reader) Calls(conversation string, from int, visit func(record []byte, 
 // Payload returns the arguments kept under a digest, and the state of the world kept with them.
 func (r *Reader) Payload(conversation, digest string) (arguments string, seen []byte, err error) {
 	var kept sql.Null[[]byte]
-	err = r.db.QueryRow(`SELECT arguments, seen FROM payloads WHERE conversation = $1 AND digest = $2`,
-		conversation, digest).Scan(&arguments, &kept)
-	return arguments, kept.V, classify(err)
+	err = r.one(`SELECT arguments, seen FROM payloads WHERE conversation = $1 AND digest = $2`,
+		[]any{conversation, digest}, &arguments, &kept)
+	return arguments, kept.V, err
 }
 
 // Pieces returns a payload's pieces from an index to the end of the page that holds it.
 func (r *Reader) Pieces(conversation, digest string, from int) ([]wire.Piece, error) {
 	var start int
 	var data []byte
-	err := r.db.QueryRow(`SELECT start, data FROM pieces WHERE conversation = $1 AND digest = $2 AND start <= $3
-		ORDER BY start DESC LIMIT 1`, conversation, digest, from).Scan(&start, &data)
+	err := r.one(`SELECT start, data FROM pieces WHERE conversation = $1 AND digest = $2 AND start <= $3
+		ORDER BY start DESC LIMIT 1`,
+		[]any{conversation, digest, from}, &start, &data)
 	if err != nil {
-		return nil, classify(err)
+		return nil, err
 	}
 	var page []wire.Piece
 	if err := Decode(data, &page); err != nil {
@@ -190,9 +134,9 @@ func (r *Reader) Pieces(conversation, digest string, from int) ([]wire.Piece, er
 // Took reports whether a Send was taken before.
 func (r *Reader) Took(conversation, request string) (bool, error) {
 	var count int
-	err := r.db.QueryRow(`SELECT COUNT(*) FROM requests WHERE conversation = $1 AND id = $2`, conversation, request).
-		Scan(&count)
-	return count > 0, classify(err)
+	err := r.one(`SELECT COUNT(*) FROM requests WHERE conversation = $1 AND id = $2`,
+		[]any{conversation, request}, &count)
+	return count > 0, err
 }
 
 // Permissions returns those that hold in a conversation, oldest first.

@@ -5,6 +5,7 @@
 CREATE TABLE conversations (
   id TEXT PRIMARY KEY, owner TEXT NOT NULL, version BIGINT NOT NULL, wake BIGINT NOT NULL,
   data TEXT NOT NULL);
+CREATE INDEX conversations_to_wake ON conversations (wake) WHERE wake <> 0;
 
 -- The transcript, as a person sees it.
 CREATE TABLE entries (

@@ -21,13 +21,13 @@ import (
 const (
 	DefaultPing           = 20 * time.Second
 	DefaultMaxConnections = 16384
+	DefaultRequestRate    = 1000
 )
 
 const (
 	helloBytes   = 32 << 10
 	helloTimeout = 10 * time.Second
-	// A socket may make requestBurst requests at once, and requestRate a second after that.
-	requestRate  = 1000
+	// requestBurst is how many requests a socket may make before its rate counts.
 	requestBurst = 5000
 )
 
@@ -39,6 +39,7 @@ type Config struct {
 	User           func(r *http.Request, token string) (string, error)
 	Ping           time.Duration
 	MaxConnections int
+	RequestRate    rate.Limit // a second, for each socket
 }
 
 // Server is the handler of /ws. It checks neither Host nor Origin: put access.Policy.Sockets in front.
@@ -58,6 +59,7 @@ type Server struct {
 func New(config Config) *Server {
 	config.Ping = cmp.Or(config.Ping, DefaultPing)
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
+	config.RequestRate = cmp.Or(config.RequestRate, DefaultRequestRate)
 	return &Server{
 		config: config, peers: map[*peer]string{}, large: make(chan struct{}, largeRequests),
 		upgrader: websocket.Upgrader{
@@ -161,7 +163,7 @@ func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable e
 func (s *Server) serve(p *peer, tab *gate.Tab) {
 	p.conn.SetReadLimit(MaxFrameBytes)
 	p.keepAlive(s.config.Ping)
-	limiter := rate.NewLimiter(requestRate, requestBurst)
+	limiter := rate.NewLimiter(s.config.RequestRate, requestBurst)
 	for {
 		frame, release, err := p.read(s.large)
 		if err != nil {
