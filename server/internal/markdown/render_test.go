@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -179,8 +180,7 @@ func TestLongListsKeepTheirNumbers(t *testing.T) {
 	} {
 		seen := 0
 		for _, list := range parts(t, source, "ol") {
-			var number int
-			fmt.Sscan(list.Attr, &number)
+			number, _ := strconv.Atoi(list.Attr)
 			for i, item := range list.Children {
 				if !item.Continues {
 					seen++

@@ -91,7 +91,7 @@ func (s *Stream) take(delta string) {
 func (s *Stream) source(n int) []byte {
 	for start := n - 1; start >= max(0, n-utf8.UTFMax+1); start-- {
 		if utf8.RuneStart(s.rest[start]) && !utf8.FullRune(s.rest[start:n]) {
-			n = start
+			return slices.Concat(s.opening.source, s.rest[:start])
 		}
 	}
 	return slices.Concat(s.opening.source, s.rest[:n])
@@ -106,7 +106,7 @@ func (s *Stream) settle() {
 	window := s.parse(source)
 	next := cut{at: window.lastBlockStart()}
 	if next.at <= window.from {
-		if s.look < partBytes {
+		if s.look < partBytes && !window.tangled() {
 			s.look *= 2
 			return
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -93,8 +94,8 @@ func TestAnyChunkingEndsAsRenderAndLosesNothing(t *testing.T) {
 		}
 		last := 0
 		for _, spoken := range word.FindAllString(strings.Join(s.sentences, ""), -1) {
-			var n int
-			if fmt.Sscanf(spoken, "w%dx", &n); n <= last {
+			n, _ := strconv.Atoi(strings.Trim(spoken, "wx"))
+			if n <= last {
 				t.Fatalf("%s is spoken after w%dx: %q", spoken, last, s.sentences)
 			}
 			last = n
@@ -104,6 +105,7 @@ func TestAnyChunkingEndsAsRenderAndLosesNothing(t *testing.T) {
 
 func FuzzStream(f *testing.F) {
 	f.Add("# a\n\n- *b* [c](d\n\t- `e\n\n|a|\n|-|\n|b\r", uint8(3), uint8(90))
+	f.Add(strings.Repeat("\xe8", 60), uint8(200), uint8(90)) // characters that never finish
 	f.Fuzz(func(t *testing.T, unit string, size, times uint8) {
 		source := strings.Repeat(unit[:min(len(unit), 60)], int(times)+1)
 		if got := play(source, every(int(size)+1+len(source)/50)); outline(got.blocks) != outline(Render(source)) {

@@ -23,12 +23,37 @@ func withoutBareMarks(source []byte) []byte {
 	return source
 }
 
-// openLeaf is the paragraph, heading, row or fence's first line that more text may join, or nil.
-func (t *tree) openLeaf() ast.Node {
+func (t *tree) lastLeaf() ast.Node {
 	n := t.root
 	for n != nil && (isContainer(n) || n.Kind() == table.KindTable) {
 		n = n.LastChild()
 	}
+	return n
+}
+
+// tangled reports whether the last block has so many unmatched marks that it should be cut early:
+// the parser's time grows with the square of their number.
+func (t *tree) tangled() bool {
+	const tooMany = 2 * (maxColumns + 1) // more than the first two lines of a table have
+	leaf := t.lastLeaf()
+	if leaf != nil && isRow(leaf) {
+		leaf = lastCell(leaf)
+	}
+	return leaf != nil && len(t.literalMarks(leaf)) > tooMany
+}
+
+// lastCell skips those that the parser added to fill the row.
+func lastCell(row ast.Node) ast.Node {
+	cell := row.LastChild()
+	for cell != nil && cell.Lines().Len() == 0 {
+		cell = cell.PreviousSibling()
+	}
+	return cell
+}
+
+// openLeaf is the paragraph, heading, row or fence's first line that more text may join, or nil.
+func (t *tree) openLeaf() ast.Node {
+	n := t.lastLeaf()
 	if n == nil {
 		return nil
 	}
@@ -52,9 +77,7 @@ type loose struct {
 func (t *tree) looseMarks(leaf ast.Node) loose {
 	l := loose{firstAt: len(t.source)}
 	if leaf != nil && isRow(leaf) {
-		for leaf = leaf.LastChild(); leaf != nil && leaf.Lines().Len() == 0; {
-			leaf = leaf.PreviousSibling()
-		}
+		leaf = lastCell(leaf)
 	}
 	if leaf == nil || isCode(leaf) {
 		return l

@@ -139,10 +139,14 @@ func BenchmarkDiff(b *testing.B) {
 	for i := 0; lines.Len() < 5_000_000; i++ {
 		fmt.Fprintf(&lines, "line number %d\n", i)
 	}
-	same := strings.Repeat("a\n", 1_250_000)
+	alike := func(lines int) [2]string {
+		same := strings.Repeat("a\n", lines/2)
+		return [2]string{"b\n" + same + "b\n" + same + "b\n", "c\n" + same + strings.Repeat("c\n", 200) + same + "c\n"}
+	}
 	for name, texts := range map[string][2]string{
 		"scattered": {lines.String(), strings.ReplaceAll(lines.String(), "7\n", "x\n")},
-		"alike":     {"b\n" + same + "b\n" + same + "b\n", "c\n" + same + strings.Repeat("c\n", 200) + same + "c\n"},
+		"alike":     alike(199_000),
+		"many":      alike(2_500_000),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
