@@ -1,0 +1,194 @@
+package drive
+
+import (
+	"context"
+	_ "embed"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+)
+
+// Probe is a script that watches the widgets in a page from outside. It must run before they load.
+//
+//go:embed probe.js
+var Probe string
+
+// patience is how long a condition may take. It is long because it only matters when a test fails.
+const patience = 45 * time.Second
+
+// Chromium returns the browser's path: $CHROMIUM, or else the first that is installed.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome",
+		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, "Chromium or Chrome, on PATH or named by $CHROMIUM")
+	return ""
+}
+
+// BrowserOptions start a headless Chromium that can reach loopback only.
+func BrowserOptions(path string) []chromedp.ExecAllocatorOption {
+	return append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1000, 900),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+}
+
+var browser struct {
+	sync.Mutex
+	context.Context
+	stop context.CancelFunc
+}
+
+func sharedBrowser(t testing.TB) context.Context {
+	path := Chromium(t)
+	browser.Lock()
+	defer browser.Unlock()
+	if browser.Context == nil {
+		allocator, stop := chromedp.NewExecAllocator(context.Background(), BrowserOptions(path)...)
+		ctx, _ := chromedp.NewContext(allocator)
+		if err := chromedp.Do(ctx); err != nil {
+			stop()
+			t.Fatal(err)
+		}
+		browser.Context, browser.stop = ctx, stop
+	}
+	return browser.Context
+}
+
+// Main is for TestMain: it runs the tests, closes the browser and returns the exit code.
+func Main(m *testing.M) int {
+	code := m.Run()
+	if browser.Context != nil {
+		_ = chromedp.Cancel(browser.Context) // stop kills it if this fails
+		browser.stop()
+	}
+	return code
+}
+
+// Chat is a tab, and one widget in it.
+type Chat struct {
+	// Context is the tab's, for chromedp.
+	Context context.Context
+
+	t      testing.TB
+	widget int
+	// What came before these places in the probe's logs has been accounted for.
+	said, moves int
+}
+
+// Tab opens an empty tab with the probe in it. An uncaught exception or a Go panic fails the test.
+func Tab(t testing.TB) *Chat {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(sharedBrowser(t))
+	c := &Chat{Context: ctx, t: t}
+	c.Do()
+	messages, done := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(done)
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.Type == chromedp.ConsoleException || strings.HasPrefix(message.Text, "panic:") || strings.Contains(message.Text, "released function") {
+				t.Errorf("in the page: %s", message.Text)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		closeTab()
+		<-done
+	})
+	// Without this, only one of the tabs that run side by side would have focus.
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	c.must(err)
+	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: Probe})
+	c.must(err)
+	return c
+}
+
+// Open opens a page in a new tab and waits until its first widget has heard from the server.
+func Open(t testing.TB, url string) *Chat {
+	t.Helper()
+	c := Tab(t)
+	c.Go(url)
+	c.Expect(Connected)
+	return c
+}
+
+// Go loads a page in the tab.
+func (c *Chat) Go(url string) {
+	c.t.Helper()
+	c.said, c.moves = 0, 0
+	c.Do(chromedp.Navigate(url))
+}
+
+// Reload loads the page again.
+func (c *Chat) Reload() {
+	c.t.Helper()
+	c.said, c.moves = 0, 0
+	c.Do(chromedp.Reload())
+}
+
+// Widget returns the same tab, looking at another of its widgets, counted in document order.
+func (c *Chat) Widget(n int) *Chat { return &Chat{Context: c.Context, t: c.t, widget: n} }
+
+// Do runs chromedp actions.
+func (c *Chat) Do(actions ...chromedp.Action[chromedp.Void]) {
+	c.t.Helper()
+	c.must(chromedp.Do(c.Context, actions...))
+}
+
+func (c *Chat) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+// Eval returns the value of a JavaScript expression, in which `host` is the widget's element and
+// `root` holds its DOM. A promise is awaited.
+func Eval[T any](c *Chat, expression string) T {
+	c.t.Helper()
+	ctx, cancel := context.WithTimeout(c.Context, 4*patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](c.scoped(expression), chromedp.EvalAwaitPromise))
+	c.must(err)
+	return value
+}
+
+// Run is Eval for its effect alone.
+func (c *Chat) Run(expression string) {
+	c.t.Helper()
+	Eval[chromedp.Void](c, expression)
+}
+
+// Screenshot saves a PNG of the viewport.
+func (c *Chat) Screenshot(path string) {
+	c.t.Helper()
+	png, err := chromedp.Run(c.Context, chromedp.CaptureScreenshot())
+	c.must(err)
+	c.must(os.WriteFile(path, png, 0o644))
+}
+
+// Display sets the viewport, and media features as pairs of name and value.
+func (c *Chat) Display(width, height int64, features ...string) {
+	c.t.Helper()
+	c.Do(chromedp.EmulateViewport(width, height))
+	var params emulation.SetEmulatedMediaParams
+	for i := 0; i < len(features); i += 2 {
+		params.Features = append(params.Features, &emulation.MediaFeature{Name: features[i], Value: features[i+1]})
+	}
+	_, err := chromedp.Call(c.Context, emulation.SetEmulatedMedia, params)
+	c.must(err)
+	c.Frames()
+}
