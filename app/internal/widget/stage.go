@@ -98,6 +98,11 @@ func (w *Widget) closeDialog() {
 	s.open, s.toDeny = false, 0
 	s.dialog.Call("close")
 	w.moveStatus(".yc-status-home")
+	// close() gives focus back by itself, but in Chromium a text field then has no caret and takes
+	// no typing, and focus() does nothing for an element that has focus.
+	if w.anyFocus() {
+		w.deepFocus().Call("blur")
+	}
 	if s.opener.Truthy() {
 		s.opener.Call("focus")
 	}
