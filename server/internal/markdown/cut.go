@@ -29,8 +29,9 @@ type reopened struct {
 	number int // of the item that an ordered list goes on with
 }
 
-// filler stands where text was, so that what follows is not read as the start of a line.
-const filler = "¶"
+// filler stands where text was, so that what follows is not read as the start of a line. A
+// reply never has one, so it can be taken out of a line that turns out to be a table's header.
+const filler = "\x00"
 
 var (
 	// markers matches the indentation and the marks of the containers on a line.

@@ -122,4 +122,6 @@ func unescape(source []byte) string {
 	})
 }
 
-func valid(text []byte) string { return strings.ToValidUTF8(string(text), "\uFFFD") }
+func valid(text []byte) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(string(text), filler, ""), "\uFFFD")
+}

@@ -140,6 +140,9 @@ func TestLongProseIsCutWithoutLoss(t *testing.T) {
 	if got := plain(parts(t, numbered("**bold. %d** and [a b. c](http://x.test) ", 300), "p")); strings.ContainsAny(got, "*[(") {
 		t.Error("a cut fell inside a mark")
 	}
+	if source := strings.Repeat("x", 3000); plain(Render(source+"\n:-")) != source {
+		t.Error("a cut line that becomes a table's header differs")
+	}
 	parts(t, "## "+strings.Repeat("word ", 1500), "h2")
 	parts(t, "> "+strings.Repeat("word ", 1500), "blockquote")
 	parts(t, numbered("> line %d\n>\n", 600), "blockquote")
