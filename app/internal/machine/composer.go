@@ -86,7 +86,8 @@ func (s *step) takeBack(matches func(letter) bool) (found bool) {
 }
 
 func (Stopped) apply(s *step) {
-	if !s.State.Resting() && s.reachable() {
+	// A message that is on its way has begun a turn, though no state says so yet.
+	if (!s.State.Resting() || s.Link == Online && len(s.outbox) > 0) && s.reachable() {
 		s.hush()
 		s.moot = s.request(wire.Request{Type: wire.Stop})
 	}

@@ -64,9 +64,10 @@ func (w *Widget) saveDraft() {
 // editable matches what takes typing. A frame may hold an editor that the page cannot see into.
 const editable = `:read-write, select, iframe`
 
-// typing reports whether a dialog that opened now would take keys that are meant for something else.
+// typing reports whether a dialog that opened now would take keys that are meant for something
+// else. So would one in a chat that the host has hidden: unseen, it still makes the page inert.
 func (w *Widget) typing() bool {
-	if w.config.TypeAhead && w.text() != "" {
+	if w.config.TypeAhead && w.text() != "" || !w.root.Call("checkVisibility").Bool() {
 		return true
 	}
 	active := w.deepFocus()

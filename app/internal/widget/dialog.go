@@ -85,6 +85,11 @@ func (w *Widget) watchDialog() {
 // fit sets Allow beside Deny when all of the content is on screen. Otherwise Allow stays at the end
 // of what scrolls, so that the way to it leads through the payload.
 func (w *Widget) fit() {
+	if w.stage.open && !w.stage.dialog.Call("checkVisibility").Bool() {
+		// The host has hidden the widget. Left open, the dialog would keep the whole page inert.
+		w.post(machine.Denied{})
+		return
+	}
 	if body := w.find(".yc-body"); body.Truthy() {
 		tall := w.find(".yc-content").Get("offsetHeight").Int() > body.Get("clientHeight").Int()+1
 		w.stage.dialog.Call("toggleAttribute", "data-tall", tall)
