@@ -155,7 +155,7 @@ func (e *entry) readTimeout() error {
 		e.timeout, _ = time.ParseDuration(timeout)
 	}
 	if e.timeout <= 0 {
-		return errors.New(`its "timeout" must be a number of seconds above zero, or a duration such as "2m"`)
+		return errors.New(`its "timeout" must be a number of seconds above zero with no quotes, or a duration such as "2m"`)
 	}
 	return nil
 }

@@ -101,6 +101,12 @@ func (s *session) Write(data []byte) (int, error) {
 	return s.log.Write(data)
 }
 
+func (s *session) logged() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.log.String()
+}
+
 // open starts a file's servers. In it, STDIO(kind) stands for the keys that start a fixture.
 func open(t *testing.T, content string) *session {
 	s := &session{T: t, dir: t.TempDir()}
@@ -130,7 +136,7 @@ func (s *session) tool(name string) *tools.Tool {
 			return tool
 		}
 	}
-	s.Fatalf("no tool %s: %v\n%s", name, s.err, &s.log)
+	s.Fatalf("no tool %s: %v\n%s", name, s.err, s.logged())
 	return nil
 }
 

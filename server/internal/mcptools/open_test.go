@@ -54,7 +54,7 @@ func TestClashingNamesReachTheirOwnServers(t *testing.T) {
 		names[tool.Name] = true
 	}
 	if len(names) != 27 || s.tool("a__echo").Server != "a." {
-		t.Error(s.summary(), &s.log)
+		t.Error(s.summary(), s.logged())
 	}
 	s.expect(s.run("a__notes_add", `{}`)+s.calls(), "{}notes.add ")
 }
@@ -121,7 +121,7 @@ func TestAFailureAtStartUp(t *testing.T) {
 
 	s = open(t, `{"mcpServers":{"db":{STDIO(broken)},"a":{STDIO(ok)}}}`)
 	s.expect(s.run("echo", `{}`), "{}")
-	s.expect(&s.log, `"db" did not start`)
+	s.expect(s.logged(), `"db" did not start`)
 
 	defer func(usual time.Duration) { leastStart = usual }(leastStart)
 	leastStart = 0
@@ -203,7 +203,7 @@ func TestTheRealFilesystemServer(t *testing.T) {
 	s.expect(string(data), "hello")
 	s.expect(s.run("read_text_file", fmt.Sprintf(`{"path":%q}`, file)), "hello")
 	s.expect(s.run("read_text_file", fmt.Sprintf(`{"path":%q}`, file+"x")), "error: ENOENT")
-	if s.tool("read_text_file").Effect != wire.Reads || strings.Contains(s.log.String(), "leaving out") {
-		t.Error(s.summary(), &s.log)
+	if s.tool("read_text_file").Effect != wire.Reads || strings.Contains(s.logged(), "leaving out") {
+		t.Error(s.summary(), s.logged())
 	}
 }
