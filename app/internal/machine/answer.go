@@ -139,9 +139,8 @@ func (s *step) advance(from, reason string) {
 func (s *step) decide(reason string) {
 	q := &s.Question
 	q.reason = strings.TrimSpace(reason)
-	runs := func(i Item) bool { return i.Verdict == Yes || i.NoAnswer }
 	switch {
-	case !slices.ContainsFunc(q.Items, runs):
+	case !slices.ContainsFunc(q.Items, func(i Item) bool { return i.Verdict == Yes }):
 		s.denyAll(reason)
 	case !s.reachable():
 		s.reopen()

@@ -95,8 +95,9 @@ type (
 	}
 )
 
-// From the machine's own timers. Neither can answer anything.
+// From the machine's own timers. None can answer anything.
 type (
+	refetch struct{}
 	settled struct{ epoch int }
 	// Spoken means that the last prose has had its time. It changes nothing on screen.
 	Spoken struct{ epoch int }

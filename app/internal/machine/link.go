@@ -2,6 +2,7 @@ package machine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
@@ -61,7 +62,7 @@ func (s *step) resume(e Received) {
 		s.say("status.online")
 	}
 	s.confirm(e.Entries)
-	s.Question.editID, s.Question.fetching = "", false
+	s.Question.editID, s.Question.fetchID = "", ""
 	s.follow(*e.State, report{typing: e.Typing, snapshot: true, first: first})
 	if s.Question.allowID != "" {
 		// An Allow is never sent again by itself: the world may have moved on since the press.
@@ -72,6 +73,7 @@ func (s *step) resume(e Received) {
 		return
 	}
 	for _, request := range s.denial.requests {
+		s.denial.posted = true
 		s.do(Request{request})
 	}
 	s.outbox = slices.Clone(s.outbox)
@@ -89,6 +91,10 @@ func (s *step) rejected(e Received) {
 		s.reopen()
 	case e.By == s.Question.editID:
 		s.Question.editID = ""
+	case e.By == s.Question.fetchID:
+		s.Question.fetchID = ""
+		s.do(After{time.Second, refetch{}})
+		return
 	case s.denial.sent(e.By):
 		s.denial = denial{}
 		s.follow(s.server, report{typing: e.Typing, snapshot: true})

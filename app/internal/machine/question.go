@@ -25,13 +25,13 @@ type Question struct {
 	// Settled is false while Allow is still ignoring presses.
 	Settled bool
 
-	stamped  bool
-	shownAt  time.Duration
-	allowID  string // the answer that is on its way
-	editID   string // the edit that is on its way
-	fetching bool   // a part of a payload is on its way
-	told     string // the digest that the host has heard of
-	reason   string
+	stamped bool
+	shownAt time.Duration
+	allowID string // the answer that is on its way
+	editID  string // the edit that is on its way
+	fetchID string // the request for a part of a payload
+	told    string // the digest that the host has heard of
+	reason  string
 }
 
 // Item is a call with what the person has done about it.
@@ -112,7 +112,11 @@ func questionOf(state wire.State) (Question, bool) {
 		}
 		return q, true
 	case state.Phase == wire.AwaitingConsent && c != nil:
-		arguments, _ := describe.Join([]describe.Field{{Name: "host", Value: c.Host}, {Name: "message", Value: c.Text}})
+		fields := []describe.Field{{Name: "host", Value: c.Host}, {Name: "message", Value: c.Text}}
+		if c.Text == "" { // Retry has no new message
+			fields = fields[:1]
+		}
+		arguments, _ := describe.Join(fields)
 		payload := slices.DeleteFunc(describe.Payload(arguments), func(p wire.Piece) bool { return p.Kind == wire.Raw })
 		call := wire.Call{ID: c.ID, Digest: c.Digest, Fixed: true, Payload: payload, Pieces: len(payload),
 			Sentence: words.New("consent.sentence", "host", c.Host)}
@@ -223,11 +227,12 @@ func (s *step) fetch() {
 		q.told = q.Digest
 		s.do(Proposed{Proposal: q.ID, Items: q.Items})
 	}
-	if n := slices.IndexFunc(q.Items, func(i Item) bool { return !i.Whole() }); n >= 0 && !q.fetching {
-		q.fetching = true
-		s.moot = s.request(wire.Request{Type: wire.WantPayload, Call: q.Items[n].ID, From: len(q.Items[n].Payload)})
+	if n := slices.IndexFunc(q.Items, func(i Item) bool { return !i.Whole() }); n >= 0 && q.fetchID == "" {
+		q.fetchID = s.request(wire.Request{Type: wire.WantPayload, Call: q.Items[n].ID, From: len(q.Items[n].Payload)})
 	}
 }
+
+func (refetch) apply(s *step) { s.fetch() }
 
 func (s *step) extend(part wire.Part) {
 	q := &s.Question
@@ -235,7 +240,7 @@ func (s *step) extend(part wire.Part) {
 	if item.ID == "" || len(part.Pieces) == 0 {
 		return
 	}
-	q.fetching = false
+	q.fetchID = ""
 	if item.Digest == part.Digest && len(item.Payload) == part.From {
 		q.change(item.ID, func(i *Item) { i.Payload = slices.Concat(i.Payload, part.Pieces) })
 		if s.State.Modal() {

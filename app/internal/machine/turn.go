@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"cmp"
+
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 )
@@ -83,8 +85,8 @@ func (s *step) closeQuestion(q Question, to wire.State, r report) {
 	s.denial = denial{}
 	if denied.of != "" {
 		s.moot = denied.requests[0].ID
-	} else if q.allowID != "" {
-		s.moot = q.allowID
+	} else {
+		s.moot = cmp.Or(q.allowID, q.fetchID)
 	}
 	switch to.Reason {
 	case wire.Retired, wire.Expired, wire.RunCancelled, wire.Error, wire.Ungated, wire.Repeated:

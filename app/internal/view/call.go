@@ -30,8 +30,9 @@ func (m *Model) item(id string) ui.UI {
 		region = m.Say("dialog.payload.numbered", "position", strconv.Itoa(position), "sentence", sentence)
 	}
 
+	// A single call's sentence is the title already, so it is not drawn twice.
 	return el("li", attrs{"class", "yc-call", "class", flag(!item.Short() || editing, "yc-tall"), "part", "call", "data-verdict", verdict},
-		div("yc-call-head", text("p", "yc-sentence", sentence),
+		div("yc-call-head "+flag(q.Complete && !several && item.Problem == nil, "yc-hidden"), text("p", "yc-sentence", sentence),
 			when(several && verdict != "", func() ui.UI { return text("span", "yc-badge", m.Say("dialog."+verdict)) })),
 		when(several, func() ui.UI {
 			deny := m.named(item.Buttons.Deny, "dialog.deny")
