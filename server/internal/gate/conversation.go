@@ -106,7 +106,7 @@ func (c *conversation) putEntries(entries ...wire.Entry) {
 }
 
 func (c *conversation) storeEntry(entry wire.Entry) {
-	c.pending.PutEntry(entry)
+	c.pending.PutEntry(entry.N, entry)
 	c.pending.entries = append(c.pending.entries, entry)
 }
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -23,12 +24,16 @@ type reply struct {
 	live     bool // false if it was loaded, and its text is only in the journal
 	shown    strings.Builder
 	unshown  []byte
-	blocks   []wire.Node
+	blocks   []json.RawMessage // far smaller than their nodes
 	markdown markdown.Stream
 }
 
-func (r *reply) entry() wire.Entry {
-	return wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: r.shown.String(), Blocks: r.blocks}
+// encoded is the entry as the tabs have it, in JSON.
+func (r *reply) encoded() json.RawMessage {
+	return marshal(struct {
+		wire.Entry
+		Blocks []json.RawMessage `json:"blocks,omitempty"`
+	}{wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: r.shown.String()}, r.blocks})
 }
 
 // addText shows text at once if none was shown just now, and otherwise when the interval is over.
@@ -73,7 +78,10 @@ func (c *conversation) flushText() {
 func (c *conversation) emitText(text wire.Text) {
 	r := c.Reply
 	text.N = r.N
-	r.blocks = append(r.blocks[:min(text.At, len(r.blocks))], text.Blocks...)
+	r.blocks = r.blocks[:min(text.At, len(r.blocks))]
+	for _, block := range text.Blocks {
+		r.blocks = append(r.blocks, marshal(block))
+	}
 	c.pending.events = append(c.pending.events, wire.Event{Type: wire.TextAdded, Text: &text})
 }
 
@@ -83,17 +91,16 @@ func (c *conversation) closeReply() {
 	if r == nil {
 		return
 	}
-	entry := r.entry()
 	if r.live {
 		c.flushText()
 		c.emitText(r.markdown.End())
-		entry = r.entry()
+		c.pending.PutEntry(r.N, r.encoded())
 	} else if text, err := c.journal.Text(c.id); c.read(err) {
-		entry.Text, entry.Blocks = text, markdown.Render(text)
+		r.shown.WriteString(text)
+		c.storeEntry(wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: text, Blocks: markdown.Render(text)})
 	}
 	c.Reply = nil
-	c.storeEntry(entry)
 	c.pending.ClearText()
-	c.Step.message.Text += entry.Text
+	c.Step.message.Text += r.shown.String()
 	c.putMessage(c.Step.message)
 }

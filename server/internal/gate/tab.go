@@ -87,7 +87,8 @@ func (c *conversation) page(before int) ([]wire.Entry, error) {
 	entries, err := c.journal.Entries(c.id, before)
 	unstored := c.pending.entries
 	if c.Reply != nil {
-		unstored = []wire.Entry{c.Reply.entry()}
+		unstored = make([]wire.Entry, 1)
+		err = errors.Join(err, json.Unmarshal(c.Reply.encoded(), &unstored[0]))
 	}
 	for _, entry := range unstored {
 		if i := slices.IndexFunc(entries, func(e wire.Entry) bool { return e.N == entry.N }); i >= 0 {

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
-
-	"github.com/yourcall/yourcall/app/wire"
 )
 
 // Change is a set of writes to one conversation that are stored together.
@@ -63,10 +61,11 @@ func (c *Change) Advance(head Head) {
 	c.statements[len(c.statements)-1].conditional = true
 }
 
-// PutEntry adds an entry to the transcript, or replaces the one with its N.
-func (c *Change) PutEntry(entry wire.Entry) {
+// PutEntry adds an entry to the transcript, or replaces the one with its N. The entry is a
+// wire.Entry, or anything with the same JSON.
+func (c *Change) PutEntry(n int, entry any) {
 	c.add(`INSERT INTO entries VALUES ($1, $2, $3)
-		ON CONFLICT (conversation, n) DO UPDATE SET data = excluded.data`, entry.N, c.encode(entry))
+		ON CONFLICT (conversation, n) DO UPDATE SET data = excluded.data`, n, c.encode(entry))
 }
 
 // AddText adds to the reply that is arriving, at a byte offset.

@@ -35,7 +35,7 @@ func open(t *testing.T, dir string) *Journal {
 // say is the change that adds the next entry to a conversation at a version.
 func say(conversation string, version int, text string) *Change {
 	change := &Change{Conversation: conversation}
-	change.PutEntry(wire.Entry{N: version, Kind: wire.UserEntry, Text: text})
+	change.PutEntry(version, wire.Entry{N: version, Kind: wire.UserEntry, Text: text})
 	change.Advance(Head{Owner: "ann", Version: int64(version), Data: []byte("{}")})
 	return change
 }
