@@ -109,7 +109,7 @@ func (w *Widget) dialogKey(event ui.Value) {
 			w.post(machine.Escaped{Reason: w.reason()})
 		}
 	case composing(event):
-	case key == "Tab":
+	case key == "Tab", key == "Unidentified" && event.Get("code").String() == "Tab": // WebKitGTK's Shift+Tab
 		w.cycle(event)
 	case key != "Enter" || held:
 	case target.Call("matches", ".yc-reason").Bool():
