@@ -168,3 +168,9 @@ func TestAGUIGetsItsOwnMessagesBack(t *testing.T) {
 		`{"content":"One.","id":"m1","role":"assistant","toolCalls":[{"encryptedValue":"e2","function":{"arguments":"{\"n\":1}","name":"f"},"id":"c","type":"function"}]},`+
 		`{"content":"ok","id":"r","role":"tool","toolCallId":"c"},{"content":"Two.","id":"m2","role":"assistant"}]`)
 }
+
+func TestNoCallOfARunThatWasCutOffCanBeAllowed(t *testing.T) {
+	c, _ := scripted(t, "ag-ui", []string{callStart, callArgs, callEnd, `{"type":"TOOL_CALL_START","toolCallId":"d","toolCallName":"g"}`})
+	contains(t, "sentence", c.shown(c.try("hi")), "was cut")
+	equal(t, "the whole call", c.events[len(c.events)-2], stream.Event{Kind: stream.CallEnded, ID: "c", Name: "f", Arguments: `{"n":1}`, Cut: true})
+}

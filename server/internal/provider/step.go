@@ -108,6 +108,12 @@ func (st *step) read(ctx context.Context, response *response, reader io.Reader) 
 		return ctx.Err()
 	}
 	events, failure := st.decoder.End()
+	if !st.isModel() && !st.decoder.Finished() && slices.ContainsFunc(events, func(e stream.Event) bool { return e.Cut }) {
+		// A backend says only at the end which calls are its own, so none of these is the client's to run.
+		for i := range events {
+			events[i].Cut = events[i].Kind == stream.CallEnded
+		}
+	}
 	st.pass(nil, events)
 	if writing != nil {
 		return st.unrecorded(writing)
