@@ -159,7 +159,7 @@ func (o *options) addTools(ctx context.Context, config *gate.Config, log io.Writ
 	if o.workspace, err = filepath.Abs(o.workspace); err != nil {
 		return closeAll, err
 	}
-	forbidden := slices.DeleteFunc([]string{o.data, o.mcp}, func(path string) bool { return path == "" })
+	forbidden := slices.DeleteFunc([]string{o.data, o.mcp, o.provider.Record}, func(path string) bool { return path == "" })
 	builtin, closer, err := tools.Builtin(tools.Config{Workspace: o.workspace, AllowShell: o.allowShell, Forbidden: forbidden})
 	if err != nil {
 		return closeAll, err

@@ -57,6 +57,7 @@ type call struct {
 
 func (k *call) open() bool   { return k.Status == "" }
 func (k *call) asks() bool   { return k.open() && !k.Call.NoAnswer }
+func (k *call) isCut() bool  { return k.open() && (k.Cut || !k.Ended) }
 func (k *call) remote() bool { return k.Approval != "" }
 
 // view is the call as a widget gets it, with about so many bytes of its payload.

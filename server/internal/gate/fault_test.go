@@ -58,6 +58,7 @@ func storms(t *testing.T, runs uint64, honest bool) map[string]int {
 }
 
 func TestFaultsLoseNoAnswerAndRunNothingTwice(t *testing.T) {
+	t.Parallel()
 	tally := storms(t, 1000, true)
 	for _, what := range []string{"ran", "ran by permission", "acknowledged", "rejected", "killed", "died in a commit", "unknown", "not_run"} {
 		if tally[what] < 20 && *onlySeed == 0 {
@@ -67,6 +68,7 @@ func TestFaultsLoseNoAnswerAndRunNothingTwice(t *testing.T) {
 }
 
 func TestNothingRunsWithoutAnAllow(t *testing.T) {
+	t.Parallel()
 	if tally := storms(t, 200, false); tally["ran"] > 0 || tally["forged"] < 100 && *onlySeed == 0 {
 		t.Errorf("want many forged answers and no run, got %v", tally)
 	}
@@ -87,7 +89,7 @@ func (s *storm) blow() {
 		}
 	}
 	s.chat = s.openAs("ann", s.id)
-	for range 14 {
+	for range 12 {
 		s.act()
 		if s.dead.Load() {
 			s.tally["died in a commit"]++

@@ -38,15 +38,17 @@ func (r *reply) encoded() json.RawMessage {
 
 // addText shows text at once if none was shown just now, and otherwise when the interval is over.
 func (c *conversation) addText(r *run, text string) {
+	if r.textBytes += len(text); r.textBytes > maxReplyBytes {
+		c.fail(overLimit("gate.max_reply", maxReplyBytes))
+		return
+	}
 	if c.Reply == nil {
 		c.Reply = &reply{N: c.nextEntry(), live: true}
 		c.putMessage(c.Step.message)
 		defer c.flushText() // the entry's N must be announced before any later one
 	}
 	c.Reply.unshown = append(c.Reply.unshown, text...)
-	if len(c.Step.message.Text)+c.Reply.shown.Len()+len(c.Reply.unshown) > maxReplyBytes {
-		c.fail(overLimit("gate.max_reply", maxReplyBytes))
-	} else if r.flush == nil {
+	if r.flush == nil {
 		c.paceText(r)
 	}
 }

@@ -175,20 +175,24 @@ func (c *conversation) proposalChanged() {
 func (c *conversation) endResponse(reply agent.Reply, err error) {
 	s := c.Step
 	c.closeReply()
-	if err != nil && !slices.ContainsFunc(s.calls, func(k *call) bool { return k.Cut || !k.Ended }) {
-		problem, ok := errors.AsType[words.Phrase](err)
-		if !ok {
-			problem = words.New("gate.agent_failed", "why", brief(err.Error()))
-		}
-		c.fail(problem)
+	if err != nil && !slices.ContainsFunc(s.calls, (*call).isCut) {
+		c.fail(failure(err))
 		return
 	}
 	for _, k := range s.calls {
 		if !k.Ended { // a source should have ended it
 			k.Ended, k.Cut = true, true
-			prepared := c.gate.prepare(c.run.ctx, k.Name, "", false)
-			prepared.refuse(words.New("gate.cut"))
-			c.adopt(k, prepared)
+			c.adopt(k, c.gate.prepare(c.run.ctx, k.Name, "", false))
+			k.refuse(words.New("gate.cut"))
+			c.putCall(k)
+		}
+		// A call that looks whole may have lost what came after it, such as a backend's request
+		// for approval, without which it would be taken for a call to a tool of the gate's own.
+		if err != nil && k.open() {
+			k.refuse(words.New("gate.spoiled"))
+			if k.Cut {
+				k.refuse(words.New("gate.cut_by", "why", failure(err).Text))
+			}
 			c.putCall(k)
 		}
 	}
@@ -204,6 +208,13 @@ func (c *conversation) endResponse(reply agent.Reply, err error) {
 	default:
 		c.finish()
 	}
+}
+
+func failure(err error) words.Phrase {
+	if problem, ok := errors.AsType[words.Phrase](err); ok {
+		return problem
+	}
+	return words.New("gate.agent_failed", "why", brief(err.Error()))
 }
 
 // guarded calls code that is not the gate's own, whose panic must not end every conversation.

@@ -23,6 +23,7 @@ type run struct {
 
 	calls       map[int]*call // by the stream's numbers
 	bytes       int           // of their arguments
+	textBytes   int
 	flush, show *time.Timer
 }
 

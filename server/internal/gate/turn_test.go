@@ -139,6 +139,19 @@ func TestAMalformedCallCanOnlyBeDenied(t *testing.T) {
 	}
 }
 
+func TestNoCallOfAResponseThatFailedCanBeAllowed(t *testing.T) {
+	play(t, func(w *world) {
+		w.agent(response{calls(searchA, writeA), begin(2, sendA), words.Plain("The connection was cut.")})
+		chat := w.open().send("go").expectPhase(wire.AwaitingConfirm)
+		w.equal("problems", []string{chat.call(0).Problem.Key, chat.call(1).Problem.Key, chat.call(2).Problem.Text},
+			[]string{"gate.spoiled", "gate.spoiled", "The stream stopped before this call was complete. The connection was cut."})
+		answer := chat.Allow(wire.Once)
+		answer.Verdicts[0].Allow, answer.Verdicts[2].Allow = false, false
+		chat.do(answer).expect("rejected gate.not_allowable")
+		w.expectRuns()
+	})
+}
+
 func TestAFailedResponse(t *testing.T) {
 	for name, c := range map[string]struct {
 		last any
