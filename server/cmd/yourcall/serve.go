@@ -24,6 +24,7 @@ import (
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/jitter"
 	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/lab"
 	"github.com/yourcall/yourcall/server/internal/mcptools"
 	"github.com/yourcall/yourcall/server/internal/mimic"
 	"github.com/yourcall/yourcall/server/internal/provider"
@@ -77,9 +78,16 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 		return err
 	}
 	defer chat.Close()
+	qa, err := lab.Open(lab.Config{
+		Policy: &o.policy, Data: o.data, Scenario: scenario, Jitter: o.jitter, Seed: o.seed, Expire: o.expire, Log: config.Log,
+	})
+	if err != nil {
+		return err
+	}
+	defer qa.Close()
 
 	server := &http.Server{
-		Handler:           chat.Or(o.routes(scenario)),
+		Handler:           chat.Or(o.routes(scenario, qa)),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	defer server.Close()
@@ -97,11 +105,13 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 }
 
 // routes serves what the command has beyond the widget's own routes.
-func (o *options) routes(scenario *replay.Scenario) http.Handler {
+func (o *options) routes(scenario *replay.Scenario, qa *lab.Lab) http.Handler {
 	mux := http.NewServeMux()
 	api := o.policy.API(mimic.Handler(mimic.Options{Scenario: scenario, Jitter: o.jitter, Seed: o.seed}))
 	mux.Handle("/v1/", api)
 	mux.Handle("/api/chat", api)
+	mux.Handle("/lab", qa)
+	mux.Handle("/lab/", qa)
 	mux.Handle("/", o.policy.Pages(demo.Handler()))
 	return mux
 }

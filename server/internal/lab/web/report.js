@@ -1,0 +1,135 @@
+// Writes the bug report, and gets it to the clipboard without moving focus or the selection.
+import { find, inherit, query, scenario, write } from "./page.js";
+import { details, seconds } from "./timeline.js";
+
+/** @typedef {import("./link.js").Entry} Entry */
+
+// An issue on GitHub holds 65,536 characters, so a long run's report keeps its end.
+const timelineCharacters = 40_000;
+
+// A user agent names the browsers that it is built on as well, so the first match counts.
+/** @type {[string, RegExp][]} */
+const browsers = [
+  ["Edge", /Edg\w*\/(\d+)/], ["Opera", /OPR\/(\d+)/], ["Samsung Internet", /SamsungBrowser\/(\d+)/],
+  ["Firefox", /(?:Firefox|FxiOS)\/(\d+)/], ["Chrome", /(?:Chrome|CriOS)\/(\d+)/], ["Safari or WebKit", /Version\/([\d.]+)/],
+];
+// Browsers freeze the system's version in a user agent, so none is given.
+/** @type {[string, RegExp][]} */
+const systems = [
+  ["Android", /Android/], ["iOS", /iPhone|iPad/], ["Windows", /Windows/], ["ChromeOS", /CrOS/], ["macOS or iPadOS", /Macintosh/], ["Linux", /Linux/],
+];
+
+/**
+ * @param {[string, RegExp][]} known
+ * @param {string} device
+ */
+function identify(known, device) {
+  const [name, pattern] = known.find(([, pattern]) => pattern.test(device)) ?? [];
+  return pattern ? `${name} ${device.match(pattern)?.[1] ?? ""}`.trim() : "unknown";
+}
+
+const oneLine = (/** @type {string} */ text) => text.replace(/\s+/g, " ").trim();
+
+/**
+ * Makes a code span, inside which no text can become a link, an image, a mention or markup.
+ * @param {string} text
+ */
+function code(text) {
+  let ticks = "`";
+  while (text.includes(ticks)) ticks += "`";
+  const space = ticks === "`" ? "" : " ";
+  return ticks + space + oneLine(text) + space + ticks;
+}
+
+/**
+ * Lists each transition with what was announced from then until the next.
+ * @param {Entry[]} entries
+ */
+function transitions(entries) {
+  const lines = [];
+  let count = 0;
+  for (const entry of entries) {
+    if (entry.focus) {
+      const indent = " ".repeat(`${++count}. `.length);
+      lines.push(`${count}. ${code(`${entry.text} (${entry.detail})`)} at ${seconds(entry)} s`, `${indent}- focus: ${code(entry.focus)}`);
+    } else if (count > 0 && entry.kind === "speech" && entry.detail?.startsWith("status")) {
+      lines.push(`${" ".repeat(`${count}. `.length)}- ${entry.detail}: ${code(entry.text)}`);
+    }
+  }
+  return count > 0 ? lines : ["None yet."];
+}
+
+/**
+ * Every line begins with a time, so none can close the fence.
+ * @param {Entry[]} entries
+ */
+function timeline(entries) {
+  const lines = entries.map((entry) => `${seconds(entry).padStart(8)} ${entry.kind.padEnd(6)} ${oneLine(`${entry.text} ${details(entry)}`)}`);
+  let room = timelineCharacters;
+  const left = lines.findLastIndex((line) => (room -= line.length + 1) < 0) + 1;
+  return [...(left > 0 ? [`The first ${left} entries are left out.`, ""] : []), "```text", ...lines.slice(left), "```"];
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {string} device The user agent of the window that shows the chat.
+ * @param {string} assistive
+ */
+function markdown(entries, device, assistive) {
+  const setup = new URLSearchParams(query);
+  return [
+    "# yourcall lab report", "",
+    "- Failed transition: ", "- Expected: ", "- Happened: ", "",
+    "## Setup", "",
+    `- Browser: ${identify(browsers, device)}`,
+    `- OS: ${identify(systems, device)}`,
+    `- Assistive technology: ${oneLine(assistive) || "not given"}`,
+    `- Scenario: ${code(scenario)}`,
+    `- Jitter: ${setup.get("jitter")}`,
+    `- Seed: ${setup.get("seed")}`,
+    `- Speed: ${setup.get("speed") ?? 1}`,
+    `- Reproduce: <${location.origin}/lab?${query}>`,
+    `- User agent: ${code(device || "unknown")}`, "",
+    "## Transitions", "", ...transitions(entries), "",
+    "## Timeline", "", ...timeline(entries), "",
+  ].join("\n");
+}
+
+/**
+ * A page on plain http has no clipboard API, but may still answer a copy command of its own.
+ * @param {string} text
+ */
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text).then(() => true, () => false);
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  let copied = false;
+  // With nothing selected, WebKit sends copy only to a page that has cancelled beforecopy.
+  addEventListener("beforecopy", (event) => event.preventDefault(), options);
+  addEventListener("copy", (event) => {
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", text);
+    copied = !!event.clipboardData;
+  }, options);
+  const accepted = document.execCommand("copy");
+  listening.abort();
+  return accepted && copied;
+}
+
+/**
+ * @param {import("./timeline.js").Timeline} kept
+ * @param {import("./link.js").Link} link
+ */
+export function listenToReport(kept, link) {
+  const assistive = find("#assistive", HTMLInputElement);
+  const preview = find("#preview", HTMLDetailsElement);
+  const report = find("#report", HTMLTextAreaElement);
+  assistive.value = inherit("assistive", () => assistive.value);
+  const refresh = () => (report.value = markdown(kept.entries, link.status.device ?? "", assistive.value));
+  preview.addEventListener("toggle", () => preview.open && refresh());
+  find("#copy", HTMLElement).addEventListener("click", async () => {
+    const copied = await copy(refresh());
+    preview.open ||= !copied;
+    write(find("#copy-note", HTMLElement), copied ? `Copied at ${new Date().toLocaleTimeString()}.` : "This browser would not copy. Select the report below instead.");
+  });
+}
