@@ -83,6 +83,23 @@ func TestOnlyTheFirstAnswerCounts(t *testing.T) {
 	})
 }
 
+func TestOfManyAnswersAtOnceOneCounts(t *testing.T) {
+	play(t, func(w *world) {
+		var tabs []*tab
+		for _, id := range []string{"a", "b", "c", "d"} {
+			w.agent(calls(`write {"to":"` + id + `"}`))
+			tabs = append(tabs, w.openAs("ann", id).send("go"), w.openAs("ann", id), w.openAs("ann", id))
+		}
+		for _, tab := range tabs {
+			go tab.Post(tab.Allow(wire.Always)) // each grant also reaches into the other chats
+		}
+		for _, tab := range tabs {
+			w.equal("permissions", len(tab.after(0).expectLines("allowed_always done").Permissions), 4)
+		}
+		w.equal("runs", len(w.runs), 4)
+	})
+}
+
 func TestDeny(t *testing.T) {
 	inWorld(t, "bare, it skips everything and asks the model nothing", func(w *world) {
 		chat := w.proposing(searchA, writeA).deny("").expect("cancelled/denied").expectLines("none skipped", "none skipped")

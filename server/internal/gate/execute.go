@@ -2,6 +2,7 @@ package gate
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -84,7 +85,9 @@ func (c *conversation) markStarted(k *call) {
 
 func (c *conversation) invocation(k *call) tools.Invocation {
 	arguments, seen, err := c.journal.Payload(c.id, k.Call.Digest)
-	c.read(err)
+	if c.read(err) && digest(k.Name, arguments, string(seen)) != k.Sum { // SQLite keeps no checksums
+		c.read(fmt.Errorf("%w: a call's arguments are not those that were shown", journal.ErrDamaged))
+	}
 	return tools.Invocation{ID: k.Call.ID, User: c.owner, Arguments: json.RawMessage(arguments), Seen: seen}
 }
 

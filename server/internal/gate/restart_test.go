@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"flag"
 	"os"
 	"path/filepath"
@@ -90,6 +91,22 @@ func TestAFullDisk(t *testing.T) {
 		chat := w.open().send("go").after(time.Second).expect("failed/error")
 		w.contains("detail", chat.State.Detail.Text, "the disk is full")
 		w.equal("text", chat.Entries[1].Text, "Kept.")
+		w.expectRuns()
+	})
+}
+
+func TestArgumentsThatWereDamagedOnTheDiskDoNotRun(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) { newWorld(t, dir).proposing(`send {"to":"alice"}`) })
+	path := filepath.Join(dir, journal.File)
+	data, _ := os.ReadFile(path)
+	if err := os.WriteFile(path, bytes.ReplaceAll(data, []byte(`{"to":"alice"}`), []byte(`{"to":"alike"}`)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, dir)
+		chat := w.open().allow(wire.Once).expect("executing/allowed", "failed/error").expectLines("allowed not_run")
+		w.contains("detail", chat.State.Detail.Text, "the journal is damaged")
 		w.expectRuns()
 	})
 }

@@ -299,7 +299,8 @@ func TestOnlyTheOwnerJoins(t *testing.T) {
 		refused := func(user, conversation, key string) {
 			w.Helper()
 			tab, err := w.join(user, conversation)
-			w.equal("refusal", []any{phrase(err).Key, len(tab.events)}, []any{key, 0})
+			w.equal("refused, and shown nothing", []any{err != nil, len(tab.events)}, []any{true, 0})
+			w.equal("refusal", phrase(err).Key, key)
 		}
 		chat := w.open()
 		refused("bob", "chat", "gate.not_yours")

@@ -155,6 +155,10 @@ func (c *conversation) load(cause words.Phrase) error {
 	if err := journal.Decode(stored.Data, &c.head); err != nil {
 		return err
 	}
+	if c.Step == nil && (c.Phase == wire.AwaitingConfirm || c.Reply != nil) {
+		c.head = head{Phase: wire.Idle}
+		return journal.ErrDamaged
+	}
 	c.loadStep()
 	if c.busy() {
 		c.interrupt(cause)
