@@ -1,0 +1,226 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/yourcall/yourcall/e2e/drive"
+)
+
+const retired = "Proposal retired because you sent a new message."
+
+var tooMany = strings.Repeat("{tool: search_docs, arguments: {query: x}}, ", 64)
+
+func TestTheTurnUnderEveryJitter(t *testing.T) {
+	t.Parallel()
+	script := "steps: [{say: Let me see., calls: [{tool: read_file, arguments: {path: README.md}}, " + write + "]}, {say: Done.}]"
+	for _, jitter := range []string{"none", "slow", "burst", "stall", "split", "late", "chaos"} {
+		t.Run(jitter, func(t *testing.T) {
+			t.Parallel()
+			server, chat := play(t, script, "--jitter", jitter, "--seed", "7")
+			chat.Send("go")
+			chat.Moved("idle > streaming: sent", "Message", "Responding.")
+			chat.Moved("streaming > planning: planned", "Message", "Planning tools.")
+			chat.Moved("planning > awaiting_confirm: proposed", "Deny…", "Two tools proposed. Deny or allow.")
+			chat.Expect(FocusOn("Deny all"), Titled("The agent wants to run two tools"))
+			wroteNothing(t, server)
+			chat.Allow("Allow listed tools")
+			chat.Moved("awaiting_confirm > executing: allowed", "Message", "Reading README.md.")
+			chat.Moved("executing > streaming: continued", "Message", "Writing out.txt.")
+			chat.Moved("streaming > idle: finished", "Message", "Tools finished.")
+			wrote(t, server, "out.txt", "hello\n")
+			if look := chat.Look(); look.Opened != 1 {
+				t.Errorf("the dialog opened %d times", look.Opened)
+			}
+		})
+	}
+}
+
+func TestStoppingAndFailing(t *testing.T) {
+	t.Parallel()
+	_, chat := play(t, `
+steps: [{say: Hello.}]
+turns:
+- {when: stream, steps: [{say: [Once upon a time, pause: 1h]}]}
+- {when: plan, steps: [{calls: [{tool: search_docs, arguments: {query: x}, pause: 1h}]}]}
+- {when: break, steps: [{say: Well, error: The model is overloaded.}]}
+- {when: flood, steps: [{calls: [`+tooMany+write+`]}]}`)
+	chat.Send("stream")
+	chat.Moved("idle > streaming: sent", "Message", "Responding.")
+	chat.Send("ignored")
+	chat.Expect(Draft(""), InTranscript("Once upon a time"))
+	chat.Until(`(d => d.readOnly && d.ariaDisabled === "true" && d.ariaDescribedByElements[0].textContent === "The agent is responding.")(root.activeElement)`)
+	chat.Choose("Stop")
+	chat.Moved("streaming > cancelled: stopped", "Message", "Generation stopped.")
+
+	chat.Send("plan")
+	chat.Moved("cancelled > streaming: sent", "Message", "")
+	chat.Moved("streaming > planning: planned", "Message", "Planning tools.")
+	chat.Choose("Cancel planning")
+	chat.Moved("planning > cancelled: run_cancelled", "Message", "Tool run cancelled.")
+
+	chat.Send("break")
+	chat.Moved("streaming > failed: error", "Message", "The model is overloaded.")
+	chat.Send("flood")
+	chat.Moved("planning > failed: error", "Message", "more than 64 calls")
+	chat.Send("hi")
+	chat.Moved("streaming > idle: replied", "Message", "")
+	chat.Expect(Status(""), InTranscript("Hello."))
+}
+
+// waiting is one of the two states in which a proposal waits.
+type waiting struct{ state, focus, count string }
+
+var waitings = []waiting{{"awaiting_confirm", "Deny", oneTool}, {"awaiting_review", "Message", "One tool proposed. Review when ready."}}
+
+// open gives a chat whose proposals will wait in the state: a draft turns the dialog into a review.
+func (w waiting) open(t *testing.T, server *Server) *Chat {
+	chat := Open(t, server.URL+"/?type-ahead&conversation=shared")
+	if w.state == "awaiting_review" {
+		chat.Type("half a tho")
+	}
+	return chat
+}
+
+func (w waiting) propose(chat *Chat, text, count string) {
+	chat.Run(fmt.Sprintf("host.send(%q)", text))
+	chat.Moved("planning > "+w.state+": proposed", w.focus, count)
+}
+
+func TestEveryWayOutOfAWaitingProposal(t *testing.T) {
+	t.Parallel()
+	const slowRead = "{tool: read_file, arguments: {path: README.md}, pause: 2s}"
+	script := `
+steps: [{say: Hello.}]
+turns:
+- {when: write, steps: [{calls: [` + write + `], denied: [{calls: [{tool: write_file, arguments: {path: out.txt, content: "hello\n"}, pause: 2s}]}]}]}
+- {when: read, steps: [{calls: [` + slowRead + `]}]}
+- {when: flood, steps: [{calls: [` + slowRead + `, ` + tooMany + `]}]}`
+	for _, w := range waitings {
+		t.Run(w.state, func(t *testing.T) {
+			t.Parallel()
+			server := Serve(t, "--scenario", Script(t, script))
+			chat, other := w.open(t, server), Open(t, server.URL+"/?conversation=shared")
+			leaves := func(to, sentence string) { chat.Moved(w.state+" > "+to, "Message", sentence) }
+
+			w.propose(chat, "write", w.count)
+			chat.Run(`host.send("hi")`)
+			leaves("cancelled: retired", retired)
+			chat.Expect(State("idle"), InTranscript(retired), InTranscript("Hello."))
+
+			w.propose(chat, "write", w.count)
+			chat.Run(`host.stop()`)
+			leaves("cancelled: run_cancelled", "Tool run cancelled.")
+			other.Expect(State("cancelled"))
+
+			w.propose(chat, "write", w.count)
+			other.Expect(FocusOn("Deny"), Armed)
+			other.TabTo("Reason…")
+			other.Send("no")
+			leaves("cancelled: denied", "Answered in another tab.")
+			leaves("cancelled: repeated", "its turn has ended.")
+
+			w.propose(chat, "flood", "")
+			leaves("failed: error", "more than 64 calls")
+			other.Expect(State("failed"))
+
+			w.propose(chat, "read", w.count)
+			other.Expect(FocusOn("Deny"), Titled("Read README.md?"))
+			other.TabTo("Don't ask again in this chat")
+			other.Press(Space)
+			other.Allow("Allow")
+			leaves("executing: allowed", "Answered in another tab.")
+			chat.Expect(State("idle"), Said("Tools finished."))
+
+			// Whether the permission covers the call is known only once its arguments are.
+			w.propose(chat, "read", "")
+			leaves("executing: ungated", "Reading README.md.")
+			wroteNothing(t, server)
+		})
+	}
+}
+
+func TestARepeatedCallEndsTheTurn(t *testing.T) {
+	t.Parallel()
+	server, chat := play(t, "steps: [{calls: ["+write+"], denied: [{calls: ["+write+"]}]}]")
+	chat.Send("go")
+	chat.Expect(FocusOn("Deny"))
+	chat.TabTo("Reason…")
+	chat.Send("no")
+	chat.Moved("planning > cancelled: repeated", "Message", "its turn has ended.")
+	wroteNothing(t, server)
+}
+
+func TestACallThatTheBackendRanIsNeverShownAsAllowed(t *testing.T) {
+	t.Parallel()
+	for _, w := range append([]waiting{{state: "planning"}}, waitings...) {
+		t.Run(w.state, func(t *testing.T) {
+			t.Parallel()
+			late := ": yourcall/1 at=2s\n"
+			if w.state == "planning" {
+				late = ": yourcall/1 at=300ms\n"
+			}
+			path := filepath.Join(t.TempDir(), "ran.sse")
+			if err := os.WriteFile(path, []byte(`data: {"type":"tool-input-start","toolCallId":"1","toolName":"deploy"}`+"\n\n"+late+
+				`data: {"type":"tool-input-available","toolCallId":"1","toolName":"deploy","input":{}}`+"\n\n"+
+				`data: {"type":"tool-output-available","toolCallId":"1","output":"live"}`+"\n\n"+`data: {"type":"finish"}`+"\n\n"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			chat := w.open(t, Serve(t, "--scenario", path))
+			chat.Run(`host.send("go")`)
+			chat.Moved(w.state+" > streaming: continued", "Message", "")
+			chat.Expect(State("idle"), InTranscript("Ran without asking · deploy"), Closed)
+		})
+	}
+}
+
+func TestSomeoneTypingKeepsTheirCursorAndEveryKey(t *testing.T) {
+	t.Parallel()
+	site := NewSite(t)
+	server := Serve(t, "--allow-origin", site.URL, "--scenario", Script(t, "steps: [{calls: ["+write+"]}]"))
+	chat := Open(t, site.Put("/", fmt.Sprintf(`<input aria-label="Notes" autofocus><button>Help</button>
+		<script type="module" src="%[1]s/yourcall.js"></script><yourcall-chat server="%[1]s"></yourcall-chat>`, server.URL)))
+	chat.Expect(FocusOn("Notes"))
+	chat.Run(`host.send("go")`)
+	typed := ""
+	chat.Expect(That("a review", func(l Look) bool { chat.Type("a "); typed += "a "; return l.State == "awaiting_review" }))
+	chat.Moved("planning > awaiting_review: proposed", "Notes", "One tool proposed. Review when ready.")
+	chat.Until(fmt.Sprintf(`document.activeElement.value === %q`, typed))
+	chat.Choose("Review")
+	chat.Moved("awaiting_review > awaiting_confirm: reviewed", "Deny", oneTool)
+	chat.Press(Escape)
+	chat.Moved("awaiting_confirm > cancelled: denied", "Message", "Tools denied.")
+
+	chat.Walk(ShiftTab, "Help")
+	chat.Run(`host.send("go")`)
+	chat.Moved("planning > awaiting_confirm: proposed", "Deny", oneTool)
+	chat.Press(Escape)
+	chat.Moved("awaiting_confirm > cancelled: denied", "Help", "Tools denied.")
+	wroteNothing(t, server)
+}
+
+func TestATypeAheadDraftIsKeptThroughAReview(t *testing.T) {
+	t.Parallel()
+	server := Serve(t, "--scenario", Script(t, "steps: [{calls: ["+write+"]}, {say: [Next, pause: 1h]}]"))
+	chat := waitings[1].open(t, server)
+	chat.Press(Left)
+	waitings[1].propose(chat, "go", waitings[1].count)
+	chat.Press(Enter)
+	chat.Moved("awaiting_review > awaiting_confirm: reviewed", "Deny", oneTool)
+	chat.Allow("Allow")
+	chat.Expect(State("streaming"), FocusOn("Message"), InTranscript("Next"))
+	chat.Send("-")
+	chat.Expect(Draft("half a th-o"), Said("Your draft is kept."), State("streaming"))
+}
+
+func TestAReviewExpiresToo(t *testing.T) {
+	t.Parallel()
+	server := Serve(t, "--expire", "1s", "--scenario", Script(t, "steps: [{calls: ["+write+"]}]"))
+	chat := waitings[1].open(t, server)
+	chat.Run(`host.send("go")`)
+	chat.Moved("awaiting_review > cancelled: expired", "Message", "Stopped waiting after 1 second.")
+	wroteNothing(t, server)
+}
