@@ -5,6 +5,7 @@ package widget
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -248,10 +249,10 @@ func (w *Widget) redraw() {
 		if w.released {
 			return
 		}
-		w.perform()
-		if focused.Truthy() && !focused.Get("isConnected").Bool() && !w.anyFocus() {
+		if focused.Truthy() && !focused.Get("isConnected").Bool() && !w.anyFocus() && !slices.ContainsFunc(w.effects, movesFocus) {
 			w.post(machine.ControlGone{InPermissions: inPanel})
 		}
+		w.perform()
 		if w.drawnStamp != w.Model.Stamp {
 			w.drawnStamp = w.Model.Stamp
 			w.watchDialog()
@@ -261,4 +262,12 @@ func (w *Widget) redraw() {
 			w.redraw()
 		}
 	})
+}
+
+func movesFocus(effect machine.Effect) bool {
+	switch effect.(type) {
+	case machine.Focus, machine.OpenDialog, machine.CloseDialog:
+		return true
+	}
+	return false
 }
