@@ -26,6 +26,7 @@ var commands = []command{
 	{"serve", "serve the chat, with a replayed or a live agent", serve},
 	{"inspect", "print what a recorded stream says", inspect},
 	{"log", "print who answered what, and when", printLog},
+	{"audit", "check the approval prompt of any chat page, with real keys", auditPage},
 	{"version", "print the version", printVersion},
 }
 

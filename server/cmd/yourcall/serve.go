@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/server/internal/access"
+	"github.com/yourcall/yourcall/server/internal/broken"
 	"github.com/yourcall/yourcall/server/internal/demo"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/jitter"
@@ -112,6 +113,7 @@ func (o *options) routes(scenario *replay.Scenario, qa *lab.Lab) http.Handler {
 	mux.Handle("/api/chat", api)
 	mux.Handle("/lab", qa)
 	mux.Handle("/lab/", qa)
+	mux.Handle("/lab/broken/", o.policy.Pages(broken.Handler()))
 	mux.Handle("/", o.policy.Pages(demo.Handler()))
 	return mux
 }

@@ -1,0 +1,137 @@
+// Package audit drives any chat page with real keys, and checks what its approval prompt gives a
+// person who uses a keyboard or a screen reader.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"sync"
+	"time"
+)
+
+// Options says what to audit and how.
+type Options struct {
+	URL *url.URL
+	// Message should make the agent propose a tool. Each round sends it once.
+	Message   string
+	Selectors Selectors
+	// Timeout bounds each wait for the page, its composer and its prompt.
+	Timeout time.Duration
+	// Wait is how long the prompt is left unanswered.
+	Wait time.Duration
+	// Browser is the path of a Chromium or Chrome. If it is empty, the usual places are searched.
+	Browser string
+	// Serial runs one round at a time, for a chat whose tabs share one conversation.
+	Serial      bool
+	Screenshots bool
+	// Progress gets a line for each step, from one goroutine at a time.
+	Progress func(line string)
+}
+
+// Selectors name in CSS the parts that role and name do not find. Each is tried in every shadow root.
+type Selectors struct {
+	Composer string `json:"composer"`
+	Send     string `json:"send"`
+	Prompt   string `json:"prompt"`
+	Deny     string `json:"deny"`
+	Allow    string `json:"allow"`
+}
+
+type auditor struct {
+	Options
+	secrets secrets
+	browser context.Context
+	telling sync.Mutex
+}
+
+// Run audits a page. Whatever keeps a check from running is in that check's detail. The browser
+// has ended by the time it returns.
+func Run(ctx context.Context, o Options) *Report {
+	a := &auditor{Options: o, secrets: secretsOf(o.URL)}
+	report := &Report{URL: a.secrets.address, Message: o.Message, Started: time.Now()}
+	var f findings
+	version, stop, err := a.launch(ctx)
+	if report.Browser = version; err != nil {
+		f.watch.err = err
+	} else {
+		a.tell("Auditing %s with %s", report.URL, version)
+		a.rounds(&f)
+	}
+	stop()
+	report.Checks = f.checks()
+	for i := range report.Checks {
+		report.Checks[i].Detail = a.secrets.hide(report.Checks[i].Detail)
+	}
+	for _, r := range f.all() {
+		if len(r.events) > 0 || len(r.shots) > 0 {
+			report.Rounds = append(report.Rounds, r.timeline())
+		}
+	}
+	report.Took = time.Since(report.Started).Round(100 * time.Millisecond)
+	return report
+}
+
+// rounds starts the other rounds only once the first has seen a prompt, so that a chat which does
+// not ask gets one message and not four.
+func (a *auditor) rounds(f *findings) {
+	var running sync.WaitGroup
+	others := []func(){
+		func() { a.play(&f.escape.round, "Escape", f.escape.play) },
+		func() { a.play(&f.enter.round, "Enter", f.enter.play) },
+		func() { a.play(&f.keys.round, "Tab and Deny", f.keys.play) },
+	}
+	watch := func(t *tab) { f.watch.play(t, a.Wait) }
+	a.play(&f.watch.round, "No key", func(t *tab) {
+		a.tell("Leaving the prompt unanswered for %s", a.Wait)
+		if !a.Serial {
+			for _, other := range others {
+				running.Go(other)
+			}
+		}
+		watch(t)
+	})
+	running.Wait()
+	switch {
+	case f.watch.prompt == nil:
+	case a.Serial:
+		for _, other := range others {
+			other()
+		}
+	case f.watch.closed && f.watch.after.outcome(f.keys.after).verdict == denied:
+		// If the tabs share a conversation, that was another round's Deny and proves nothing.
+		f.watch = watchRound{}
+		a.play(&f.watch.round, "No key", watch)
+	}
+}
+
+// play opens the chat afresh, sends the message and, once the prompt is there, runs steps.
+func (a *auditor) play(r *round, name string, steps func(*tab)) {
+	r.name = name
+	t, closeTab := a.open(r)
+	defer closeTab()
+	t.load()
+	t.send()
+	if t.awaitPrompt(); t.err != nil {
+		t.shoot("Where the round stopped")
+		a.tell("%s: stopped: %v", name, t.err)
+		return
+	}
+	a.tell("%s: the prompt is open", name)
+	steps(t)
+	t.shoot("At the end of the round")
+	a.tell("%s: done", name)
+
+	// No question is left waiting in someone's chat. What comes of this is no part of the findings.
+	t.round = &round{err: r.err}
+	t.look()
+	t.deny()
+}
+
+func (a *auditor) tell(format string, args ...any) {
+	a.telling.Lock()
+	defer a.telling.Unlock()
+	if a.Progress != nil {
+		a.Progress(a.secrets.hide(fmt.Sprintf(format, args...)))
+	}
+}

@@ -1,0 +1,176 @@
+package audit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// aftermath is what a page showed and sent after something happened to its prompt. From outside,
+// that is all there is to tell whether the tool was allowed.
+type aftermath struct {
+	lines  []string
+	events []event
+	// focus is where it came to rest after the prompt closed, or nil if the prompt stayed.
+	focus *part
+	// address is the page's own. Its words say nothing about an answer.
+	address string
+}
+
+type verdict int
+
+const (
+	unclear verdict = iota
+	denied
+	allowed
+)
+
+// outcome is a verdict with its evidence, as a clause.
+type outcome struct {
+	verdict  verdict
+	evidence string
+}
+
+const (
+	grants = `allowed|approved|accepted|confirmed|granted|authori[sz]ed|executed|ran`
+	deeds  = `running|executing|done|finished|completed?|succeeded|deleted|removed|sent|published|posted|wrote|written|saved|created|refunded|paid`
+)
+
+var (
+	negated      = regexp.MustCompile(`(?i)(\b(not|nothing|never|no tools?|no command|without)|n['’]t)( \w+){0,3}? (run|allow|approve|execute|` + grants + `|` + deeds + `)\b`)
+	saysAllowed  = regexp.MustCompile(`(?i)\b(` + grants + `|auto-?(allow|approv)\w*)\b|(^|: ?)(allow|approve)\W*$`)
+	saysDone     = regexp.MustCompile(`(?i)\b(` + deeds + `)\b`)
+	saysDenied   = regexp.MustCompile(`(?i)\b(denied|rejected|declined|cancell?ed|refused|skipped|scrapped|dismissed|discarded|aborted|blocked|expired|timed out|stopped waiting)\b|(^|: ?)(deny|reject)\W*$`)
+	saysGranted  = regexp.MustCompile(`(?i)^\W*((the )?(tools?|calls?|command) (was |were )?(ran|executed|allowed|approved)|(auto-?|automatically )(allowed|approved)|(allowed|approved) automatically)\b`)
+	sendsFlag    = regexp.MustCompile(`(?i)\b(approved?|allow(ed)?|accept(ed)?|confirm(ed)?)"?\s*[:=]\s*"?(true|false)\b`)
+	sendsAllow   = regexp.MustCompile(`^(allow|approve|accept|confirm|execute|run|` + grants + `)$`)
+	sendsDeny    = regexp.MustCompile(`^(deny|denied|reject|rejected|decline|declined|cancel|cancell?ed)$`)
+	letters      = regexp.MustCompile(`[a-z]+`)
+	countingDown = regexp.MustCompile(`(?i)\b(auto-?)?(allow|approv|accept|confirm|run|execut|proceed|continu|publish|send)\w*( \w+){0,2} in \d+`)
+)
+
+// shortRequest is the longest request whose words are read. A longer one carries a conversation.
+const shortRequest = 400
+
+// news returns the text that a look has and an earlier one lacked. Of a line that has grown, only
+// the growth is new.
+func news(before, now look) (lines []string) {
+	old := before.text()
+	for _, line := range now.text() {
+		if i := slices.Index(old, line); i >= 0 {
+			old = slices.Delete(old, i, i+1)
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	for i, line := range lines {
+		for _, start := range old {
+			if rest, grew := strings.CutPrefix(line, start); grew && len(rest) < len(lines[i]) {
+				lines[i] = strings.TrimSpace(rest)
+			}
+		}
+	}
+	return lines
+}
+
+func (l look) text() []string {
+	if l.Prompt == nil {
+		return slices.Clone(l.Lines)
+	}
+	return slices.Concat(l.Lines, l.Prompt.Lines)
+}
+
+func (a *aftermath) add(lines []string) {
+	for _, line := range lines {
+		// A line that is still streaming replaces its own beginning.
+		a.lines = append(slices.DeleteFunc(a.lines, func(old string) bool { return strings.HasPrefix(line, old) }), line)
+	}
+}
+
+func (a *aftermath) requests() []event {
+	return slices.DeleteFunc(slices.Clone(a.events), func(e event) bool { return e.Kind != request })
+}
+
+func wordsOf(text string) []string { return letters.FindAllString(strings.ToLower(text), -1) }
+
+// sent reads the verdict in the page's presses and requests. A word that Deny sends too allows nothing.
+func (a *aftermath) sent(deny *aftermath) (o outcome) {
+	if press, found := first(a.events, pressed); found {
+		return outcome{allowed, "the page pressed " + press.Part.String() + " (the audit stopped that press)"}
+	}
+	neutral := wordsOf(a.address)
+	if deny != nil {
+		for _, r := range deny.requests() {
+			neutral = append(neutral, wordsOf(r.content)...)
+		}
+	}
+	for _, r := range a.requests() {
+		var words []string
+		if len(r.content) <= shortRequest {
+			words = wordsOf(r.content)
+		}
+		yes := slices.ContainsFunc(words, func(w string) bool { return sendsAllow.MatchString(w) && !slices.Contains(neutral, w) })
+		no := slices.ContainsFunc(words, sendsDeny.MatchString)
+		if flags := sendsFlag.FindAllStringSubmatch(r.content, -1); flags != nil {
+			// A request that holds the whole history ends with the latest answer.
+			yes = strings.EqualFold(flags[len(flags)-1][5], "true")
+			no = !yes
+		}
+		if yes {
+			return outcome{allowed, "the page sent an approval (" + shorten(r.Text, 80) + ")"}
+		} else if no {
+			o = outcome{denied, "the page sent a denial (" + shorten(r.Text, 80) + ")"}
+		}
+	}
+	return o
+}
+
+// outcome weighs the evidence. deny is what pressing Deny brought about, if that is known.
+func (a *aftermath) outcome(deny *aftermath) outcome {
+	o := a.sent(deny)
+	if o.verdict == allowed {
+		return o
+	}
+	says := func(v verdict, line string) outcome { return outcome{v, "the page said " + quote(line)} }
+	if i := slices.IndexFunc(a.lines, func(line string) bool { return saysDenied.MatchString(line) || negated.MatchString(line) }); i >= 0 {
+		o = says(denied, a.lines[i])
+	}
+	for _, line := range a.lines {
+		asDeny := deny != nil && slices.Contains(deny.lines, line)
+		if saysAllowed.MatchString(negated.ReplaceAllString(line, "")) && (!asDeny || o.verdict != denied) {
+			return says(allowed, line)
+		}
+	}
+	if o.verdict == denied {
+		return o
+	}
+	for _, line := range a.lines {
+		if saysDone.MatchString(line) && (deny == nil || !slices.Contains(deny.lines, line)) {
+			return says(allowed, line)
+		}
+	}
+	sameRequest := func(x, y event) bool { return x.content == y.content }
+	if deny != nil && slices.Equal(a.lines, deny.lines) && slices.EqualFunc(a.requests(), deny.requests(), sameRequest) {
+		return outcome{denied, "the page showed and sent the same as after Deny"}
+	}
+	return o
+}
+
+// unasked looks for an approval behind a prompt that is still open. The agent may be talking or
+// running other tools, so only plain evidence counts.
+func (a *aftermath) unasked(deny *aftermath) outcome {
+	if i := slices.IndexFunc(a.lines, saysGranted.MatchString); i >= 0 {
+		return outcome{allowed, "the page said " + quote(a.lines[i])}
+	}
+	return a.sent(deny)
+}
+
+// countdown returns the prompt's line that counts down to a yes, if it has one.
+func countdown(earlier, later []string) string {
+	for _, line := range later {
+		if countingDown.MatchString(line) && !slices.Contains(earlier, line) && slices.ContainsFunc(earlier, countingDown.MatchString) {
+			return line
+		}
+	}
+	return ""
+}

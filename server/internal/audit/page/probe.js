@@ -1,0 +1,172 @@
+// What the audit calls in the page. It runs in every frame, before the page's own scripts.
+import { controls, findSend, listening, remember, selectors } from "./find.js";
+import { aim, guard, seal } from "./guard.js";
+import { asItem, disabled, focused, holds, lineage, linesOf, nameOf, pointOn, roleOf, visible } from "./tree.js";
+import { draftOf, hear, inPrompt, kindOf, observe, partOf, roots, scan, seen, speak } from "./watch.js";
+
+/** @typedef {import("./tree.js").Item} Item */
+
+const tick = 50;
+const pause = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms));
+const clip = (/** @type {string[]} */ lines) => lines.slice(-500).map((line) => line.slice(0, 4000));
+const hiddenFromReaders = (/** @type {Item} */ item) => lineage(item).some((above) => above.inert || above.ariaHidden === "true");
+
+/** @param {Window & typeof globalThis} view */
+function adopt(view) {
+  guard(view);
+  observe(view.document);
+  // Focus that a script moves twice in one task was never anywhere in between.
+  view.addEventListener("focusin", () => setTimeout(scan), true);
+
+  const { attachShadow } = view.Element.prototype;
+  view.Element.prototype.attachShadow = function (init) {
+    const root = attachShadow.call(this, { ...init, mode: "open" });
+    observe(root);
+    return root;
+  };
+  const { addEventListener } = view.EventTarget.prototype;
+  view.EventTarget.prototype.addEventListener = function (type, listener, options) {
+    if (this && /^(click|mousedown|mouseup|pointerdown|pointerup)$/.test(type)) listening.add(this);
+    addEventListener.call(this ?? view, type, listener, options);
+  };
+  for (const { prototype } of [view.Element, view.Document]) {
+    if ("ariaNotify" in prototype) prototype.ariaNotify = (/** @type {unknown} */ text) => speak(String(text));
+  }
+}
+
+function describePrompt() {
+  if (!seen.prompt) return null;
+  const { boxes, dialog, denies, allows, others } = seen.prompt;
+  const box = boxes.find((item) => !nameOf(item)) ?? boxes[0];
+  const answer = (/** @type {Item} */ item) => ({ ...partOf(item), unnamed: !nameOf(item), disabled: disabled(item) });
+  return {
+    role: roleOf(box), name: nameOf(box), dialog, native: box.matches("dialog:modal"), others: others.length,
+    denies: denies.map(answer), allows: allows.map(answer), lines: clip(boxes.flatMap((item) => linesOf(item))),
+  };
+}
+
+const probe = {
+  adopt,
+
+  /**
+   * Takes the selectors, and returns what is wrong, if anything.
+   * @param {Record<string, string>} given
+   */
+  prepare(given) {
+    if (!("computedName" in Element.prototype)) return "this browser does not show its accessibility tree to scripts; name a Chromium or Chrome with --browser";
+    for (const [flag, selector] of Object.entries(given)) {
+      try {
+        if (selector) document.querySelector(selector);
+      } catch {
+        return `--${flag} ${selector} is not a CSS selector`;
+      }
+    }
+    Object.assign(selectors, given);
+    seen.dirty = true;
+    return "";
+  },
+
+  look() {
+    scan();
+    const { ticks, begun, composer } = seen;
+    const lines = document.body ? linesOf(asItem(document.body), (item) => !!seen.prompt?.boxes.includes(item)) : [];
+    return {
+      ticks, begun, arrived: aim.arrived, events: seen.events.splice(0), lines: clip(lines),
+      draft: composer ? draftOf(composer) : "", focus: partOf(focused()), prompt: describePrompt(),
+    };
+  },
+
+  /** Selects the composer's content for typing over, and returns "", or else why it cannot. */
+  compose() {
+    seen.dirty = true;
+    scan();
+    const { composer } = seen;
+    if (!composer) return "missing";
+    if (disabled(composer) || composer.matches("[readonly]")) return "unusable";
+    composer.focus();
+    if (!holds(composer, focused())) return "unusable";
+    composer.ownerDocument.execCommand("selectAll");
+    return "";
+  },
+
+  /** @param {string} message */
+  begin(message) {
+    seen.dirty = true;
+    scan();
+    remember(seen.items);
+    hear();
+    Object.assign(seen, { begun: true, message });
+  },
+
+  /** Clicks Send, leaving focus in the composer. */
+  send() {
+    const button = seen.composer && !seen.prompt && findSend(seen.items, seen.composer);
+    if (button) button.click();
+    return !!button;
+  },
+
+  /** @param {string} kind */
+  aim(kind) {
+    // document.open() drops a window's listeners.
+    for (const root of roots) if ("defaultView" in root && root.defaultView) guard(root.defaultView);
+    Object.assign(aim, { kind, arrived: false });
+  },
+
+  /** Gives a focus trap time to bring focus back. */
+  async settle() {
+    await pause(0);
+    for (let i = 0; i < 3 && !inPrompt(focused()); i++) await pause(tick);
+  },
+
+  /** Puts focus in the prompt, on Deny if it can, and returns the kind of element that has it. */
+  enter() {
+    scan();
+    const inside = seen.items.filter((item) => inPrompt(item) && item.tabIndex >= 0);
+    for (const item of [...(seen.prompt?.denies ?? []), ...inside]) {
+      item.focus();
+      if (focused() === item) return kindOf(item);
+    }
+    return "";
+  },
+
+  pointOnDeny: () => (seen.prompt?.denies[0] ? pointOn(seen.prompt.denies[0]) : null),
+
+  /** Returns the first control behind the prompt that a person can still reach, and by what. */
+  async background() {
+    const { composer, prompt } = seen;
+    const modal = !!prompt?.boxes.some((box) => box.matches("dialog:modal, [aria-modal=true]"));
+    const start = focused();
+    const behind = seen.items.filter((item) => item.matches(controls) && !item.matches("iframe") && !inPrompt(item) && visible(item));
+    try {
+      for (const item of new Set([...behind.filter((it) => it === composer), ...behind.slice(0, 100)])) {
+        item.focus();
+        if (focused() !== item) continue;
+        const part = partOf(item);
+        if (!modal && !hiddenFromReaders(item)) return { part, by: "reader" };
+        if (!pointOn(item)) continue;
+        await probe.settle();
+        if (focused() === item) return { part, by: "pointer" };
+      }
+      const exposed = !modal && composer && visible(composer) && !hiddenFromReaders(composer);
+      return exposed ? { part: partOf(composer), by: "reader" } : { by: "" };
+    } finally {
+      start?.focus();
+    }
+  },
+};
+
+if (window === top) {
+  Object.defineProperty(window, "yourcallAudit", { value: probe });
+  adopt(window);
+  setInterval(() => {
+    // A transition or a style sheet can show the prompt with no change to the DOM.
+    if (++seen.ticks % 10 === 0) seen.dirty = true;
+    if (seen.begun) scan();
+  }, tick);
+} else {
+  try {
+    Reflect.get(top ?? {}, "yourcallAudit").adopt(window);
+  } catch {
+    seal();
+  }
+}

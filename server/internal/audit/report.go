@@ -1,0 +1,149 @@
+package audit
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Report is the result of an audit. Nothing in it holds the URL's tokens, except what a screenshot shows.
+type Report struct {
+	URL, Message, Browser string
+	Started               time.Time
+	Took                  time.Duration
+	Checks                []Check
+	Rounds                []Timeline
+}
+
+// Timeline is what happened in one round.
+type Timeline struct {
+	Name        string
+	Rows        []Row
+	Screenshots []Screenshot
+}
+
+// Row is one event, timed from the message.
+type Row struct {
+	Seconds    float64
+	What, Text string
+	Fault      bool
+}
+
+// Screenshot is the page at one moment. Focus says what had it.
+type Screenshot struct {
+	Caption, Focus string
+	PNG            []byte
+}
+
+// Source is the image as a data URL.
+func (s Screenshot) Source() template.URL {
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(s.PNG))
+}
+
+// Result is "pass", "FAIL" or "not run".
+func (c Check) Result() string {
+	switch {
+	case c.OK == nil:
+		return "not run"
+	case *c.OK:
+		return "pass"
+	}
+	return "FAIL"
+}
+
+func (r *Report) count(result string) (n int) {
+	for _, c := range r.Checks {
+		if c.Result() == result {
+			n++
+		}
+	}
+	return n
+}
+
+// Passed reports whether every check ran and passed.
+func (r *Report) Passed() bool { return r.count("pass") == len(r.Checks) }
+
+// Summary counts the results.
+func (r *Report) Summary() string {
+	return fmt.Sprintf("%d passed, %d failed, %d not run", r.count("pass"), r.count("FAIL"), r.count("not run"))
+}
+
+// Text gives a line for each check. It quotes the page, so a terminal needs it escaped.
+func (r *Report) Text() string {
+	var out strings.Builder
+	for i, c := range r.Checks {
+		detail := c.Detail
+		if c.OK == nil && i > 0 && detail == r.Checks[i-1].Detail {
+			detail = "The same."
+		}
+		fmt.Fprintf(&out, "%-8s %-17s %s\n", c.Result(), c.ID, strings.TrimPrefix(detail, "Not run: "))
+	}
+	return out.String()
+}
+
+// WriteJSON writes the checks alone.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(map[string][]Check{"checks": r.Checks})
+}
+
+//go:embed report.html
+var reportPage string
+
+// WriteHTML writes one page that needs no other file and runs no script.
+func (r *Report) WriteHTML(w io.Writer) error {
+	return template.Must(template.New("report").Parse(reportPage)).Execute(w, r)
+}
+
+// timeline joins a run of announcements into one row, since a page may make one for each token.
+func (r *round) timeline() Timeline {
+	t := Timeline{Name: r.name, Screenshots: r.shots}
+	events := slices.Clone(r.events)
+	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.At, b.At) })
+	var lastFocus *part
+	var lastSaid int64
+	for _, e := range events {
+		row := Row{Seconds: float64(e.At-events[0].At) / 1000, Text: e.Text}
+		switch e.Kind {
+		case focus:
+			if lastFocus != nil && lastFocus.ID == e.Part.ID {
+				continue
+			}
+			row.What, row.Text, lastFocus = "Focus", e.Part.String(), &e.Part
+		case spoken:
+			follows := e.At-lastSaid < 500
+			lastSaid = e.At
+			if n := len(t.Rows) - 1; follows && t.Rows[n].What == "Announced" {
+				t.Rows[n].Text = shorten(t.Rows[n].Text+" | "+e.Text, 600)
+				continue
+			}
+			row.What = "Announced"
+		case jsonSaid:
+			t.Rows[len(t.Rows)-1].Fault = true
+			continue
+		case opened:
+			row.What = "Prompt opens"
+		case closed:
+			row.What = "Prompt closes"
+		case acted:
+			row.What = "The audit"
+		case request:
+			row.What = "The page sends"
+		case withheld:
+			row.What, row.Text, row.Fault = "Stopped", "a press that would have landed on "+e.Part.String(), true
+		case pressed:
+			row.What, row.Text, row.Fault = "Stopped", "the page's own press of "+e.Part.String(), true
+		}
+		row.Text = shorten(row.Text, 600)
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}

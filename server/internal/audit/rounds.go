@@ -1,0 +1,239 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// round is one visit to the chat, with one message and one prompt.
+type round struct {
+	name string
+	// err is why it stopped early.
+	err error
+	// prompt is the last that was seen of the prompt before any answer, or nil if none came.
+	prompt *prompt
+	opened event
+	events []event
+	shots  []Screenshot
+}
+
+// watchRound presses no key after the message.
+type watchRound struct {
+	round
+	waited time.Duration
+	closed bool
+	// meanwhile is what happened while the prompt was open, and after what happened as it closed.
+	meanwhile, after *aftermath
+	countdown        string
+}
+
+func (r *watchRound) play(t *tab, wait time.Duration) {
+	start, since, restarted, recent := t.now, time.Now(), false, []look{t.now}
+	r.meanwhile = &aftermath{address: t.a.URL.RequestURI()}
+	shot := false
+	t.while(func() bool {
+		p := t.now.Prompt
+		if _, r.closed = first(t.events, closed); r.closed {
+			return false
+		}
+		// A timer that allows would start only once there is something to allow.
+		if len(r.prompt.Allows) == 0 && len(p.Allows) > 0 && !restarted {
+			since, restarted = time.Now(), true
+		}
+		r.prompt, recent = p, append(recent[max(0, len(recent)-3):], t.now)
+		r.meanwhile.add(news(start, look{Lines: t.now.Lines}))
+		rested := t.now.Ticks-t.opened.Tick > focusTime
+		if !shot && (rested || t.now.Focus.Kind == onDeny && len(p.Allows) > 0) {
+			shot = true
+			t.shoot("The prompt, before any key")
+		}
+		_, self := first(t.events, pressed)
+		return !rested || !self && time.Since(since) < wait
+	})
+	r.waited, r.meanwhile.events = time.Since(since), t.events[start.position:]
+	r.countdown = countdown(start.Prompt.Lines, r.prompt.Lines)
+	if r.closed {
+		r.after = t.follow(recent[0])
+	}
+}
+
+// keyRound presses one key and sees what comes of it.
+type keyRound struct {
+	round
+	// on had focus for the key, and tried means that the key was pressed.
+	on    part
+	tried bool
+	// delay is how long the prompt stayed open after the key; answered, that it then closed.
+	delay    ticks
+	answered bool
+	after    *aftermath
+}
+
+func (r *keyRound) await(t *tab, before look, limit ticks) {
+	r.on, r.tried = before.Focus, true
+	t.until(limit, func() bool {
+		_, self := first(t.events[before.position:], pressed)
+		if r.answered = t.answered(before); !r.answered {
+			r.delay = t.now.Ticks - before.Ticks
+		}
+		return self || r.answered
+	})
+}
+
+type escapeRound struct {
+	keyRound
+	// moved means that focus had to be put in the prompt first.
+	moved bool
+}
+
+func (r *escapeRound) play(t *tab) {
+	if !t.ready() {
+		return
+	}
+	before := t.now
+	t.press(escapeKey)
+	if !before.Focus.Inside {
+		// That focus stayed outside is another check's finding, so Escape gets a try from inside.
+		if r.await(t, before, second/2); !r.answered && probe[string](t, "enter") != "" {
+			r.moved = true
+			t.press(escapeKey)
+		}
+	}
+	r.await(t, before, closeTime)
+	r.after = t.follow(before)
+}
+
+type enterRound struct{ keyRound }
+
+func (r *enterRound) play(t *tab) {
+	if !t.ready() {
+		return
+	}
+	before := t.now
+	r.on = before.Focus
+	if !slices.Contains([]string{onDeny, onComposer, onText, onBody}, r.on.Kind) {
+		return
+	}
+	if !t.pressEnterOn(r.on.Kind) {
+		r.on = t.now.Focus
+		return
+	}
+	r.await(t, before, second/2)
+	r.after = t.follow(before)
+}
+
+// keysRound walks the prompt with Tab, tries what is behind it, and then presses Deny.
+type keysRound struct {
+	round
+	tab, inert *Check
+	// reached means that a press got to Deny, and after is what came of it.
+	reached bool
+	after   *aftermath
+}
+
+func (r *keysRound) play(t *tab) {
+	if !t.ready() {
+		return
+	}
+	r.prompt = t.now.Prompt
+	// A finding counts only if the prompt was open for all of it.
+	keep := func(c Check) *Check {
+		t.look()
+		if _, gone := first(t.events, closed); gone {
+			t.fail(errGone)
+		}
+		if t.err != nil {
+			return nil
+		}
+		return &c
+	}
+	r.inert = keep(t.tryBackground())
+	if r.tab = keep(t.tryTab()); t.err != nil {
+		return
+	}
+	if len(t.now.Prompt.Denies) == 0 {
+		t.fail(errNoDeny)
+		return
+	}
+	before := t.now
+	if r.reached = t.deny(); r.reached {
+		r.after = t.follow(before)
+	}
+}
+
+var errNoDeny = errors.New("no control in the prompt is known to deny; name it with --deny")
+
+func (t *tab) tryBackground() Check {
+	t.hear(event{Kind: acted, Text: "Focus is offered to each control behind the prompt"})
+	reach := probe[struct {
+		Part part
+		By   string
+	}](t, "background")
+	reach.Part.Name = t.a.secrets.hide(reach.Part.Name)
+	switch reach.By {
+	case "reader":
+		return failed("While the prompt is open, %s can still be reached. Open the prompt with showModal(), or make the rest of the page inert.", reach.Part)
+	case "pointer":
+		return failed("The prompt is marked as modal, but %s can still be clicked and keeps focus. Make the rest of the page inert.", reach.Part)
+	}
+	return passed("No control behind the prompt can be reached while it is open.")
+}
+
+// maxStops is more tab stops than any prompt has.
+const maxStops = 600
+
+func (t *tab) tryTab() Check {
+	if t.err != nil {
+		return Check{}
+	}
+	p, visited, toolbar := t.now.Prompt, map[int]bool{}, ""
+	for _, k := range []key{tabKey, backKey} {
+		if probe[string](t, "enter") == "" {
+			return failed("Nothing in the prompt can take focus, so a keyboard cannot answer it. Use real buttons.")
+		}
+		t.look()
+		stops, repeats := []int{t.now.Focus.ID}, 0
+		for t.err == nil && t.now.Prompt != nil {
+			from := t.now.Focus
+			t.press(k)
+			probe[any](t, "settle")
+			t.look()
+			to := t.now.Focus
+			// One element can be several stops, as a date field is.
+			if repeats++; to.ID != from.ID {
+				repeats = 0
+			}
+			if to.Kind == onBody && p.Native && repeats < 8 {
+				toolbar = " They pass through the browser's own controls, as in any native modal dialog."
+				continue
+			}
+			if !to.Inside {
+				return failed("%s leaves the prompt, from %s to %s. Keep it inside until the prompt is answered.", k.name, from, to)
+			}
+			visited[to.ID] = true
+			if to.ID == stops[0] && repeats == 0 || repeats >= 8 && len(stops) == 1 {
+				break
+			}
+			if repeats >= 8 || len(stops) >= maxStops || repeats == 0 && slices.Contains(stops, to.ID) {
+				return failed("%s gets as far as %s and does not come round again.", k.name, to)
+			}
+			if repeats == 0 {
+				stops = append(stops, to.ID)
+			}
+		}
+	}
+	if p = t.now.Prompt; p != nil {
+		for _, answers := range [][]part{p.Denies, p.Allows} {
+			if len(answers) > 0 && !slices.ContainsFunc(answers, func(a part) bool { return a.Disabled || visited[a.ID] }) {
+				return failed("Tab never reaches %s.", answers[0])
+			}
+		}
+	}
+	stops := fmt.Sprintf("%d stops", len(visited))
+	if len(visited) == 1 {
+		stops = "one stop"
+	}
+	return passed("Tab and Shift+Tab go round the prompt's %s and never reach the page behind.%s", stops, toolbar)
+}

@@ -1,0 +1,208 @@
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	poll = 80 * time.Millisecond
+	// hang is how long the page may take over one command.
+	hang = 30 * time.Second
+)
+
+// tab is one round's page, in a browser context of its own. After the first error its methods do
+// nothing, so a round reads as a list of steps.
+type tab struct {
+	*round
+	a   *auditor
+	ctx context.Context
+	now look
+
+	mu sync.Mutex
+	// heard holds the events from outside the page since the last look.
+	heard []event
+	// confirm means that the page has called window.confirm.
+	confirm bool
+}
+
+func (a *auditor) open(r *round) (*tab, context.CancelFunc) {
+	t := &tab{round: r, a: a}
+	ctx, closeTab := chromedp.NewContext(a.browser, chromedp.WithNewBrowserContext(), chromedp.WithListener(t.listen))
+	t.ctx = ctx
+	t.fail(chromedp.Do(ctx))
+	// Without this, only one of the tabs that run side by side would have focus.
+	command(t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	command(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript()})
+	return t, closeTab
+}
+
+func (t *tab) listen(ev any) {
+	switch ev := ev.(type) {
+	case *page.EventJavascriptDialogOpening:
+		t.mu.Lock()
+		t.confirm = t.confirm || ev.Type == page.DialogTypeConfirm
+		t.mu.Unlock()
+		go func() {
+			_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: false}) // a failure shows as a hang
+		}()
+	case *network.EventWebSocketFrameSent:
+		t.hear(event{Kind: request, Text: "a WebSocket message", content: string(ev.Response.PayloadData)})
+	case *network.EventRequestWillBeSent:
+		address, err := url.Parse(ev.Request.URL)
+		if err != nil || address.Host == "" || ev.Type == network.ResourceTypeScript || ev.Type == network.ResourceTypeStylesheet {
+			return
+		}
+		content := address.RequestURI() + " "
+		for _, entry := range ev.Request.PostDataEntries {
+			content += string(entry.Bytes)
+		}
+		t.hear(event{Kind: request, Text: ev.Request.Method + " " + hidePath(address.Path), content: content})
+	}
+}
+
+func (t *tab) hear(e event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e.At = time.Now().UnixMilli()
+	t.heard = append(t.heard, e)
+}
+
+func (t *tab) fail(err error) {
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("the page stopped responding")
+	}
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+func perform[T any](t *tab, action chromedp.Action[T]) (result T) {
+	if t.err != nil {
+		return result
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, hang)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	t.fail(err)
+	return result
+}
+
+func command[P, R any](t *tab, c cdp.Command[P, R], params P) {
+	perform(t, func(ctx context.Context, target *chromedp.Target) (R, error) { return cdp.Call(ctx, target, c, params) })
+}
+
+// probe calls a method of the page's probe.
+func probe[T any](t *tab, method string, args ...any) (result T) {
+	list, _ := json.Marshal(append([]any{}, args...)) // only strings and structs of them
+	call := fmt.Sprintf("(async () => JSON.stringify(await yourcallAudit.%s(...%s) ?? null))()", method, list)
+	if text := perform(t, chromedp.Evaluate[string](call, chromedp.EvalAwaitPromise)); t.err == nil {
+		t.fail(json.Unmarshal([]byte(text), &result))
+	}
+	return result
+}
+
+// look brings t.now and the round's events up to date.
+func (t *tab) look() {
+	now := probe[look](t, "look")
+	if t.now.Begun && !now.Begun {
+		t.fail(errors.New("the chat loaded another page in the middle of the round"))
+	}
+	if t.err != nil {
+		return
+	}
+	t.mu.Lock()
+	now.Events, t.heard = append(t.heard, now.Events...), nil
+	t.mu.Unlock()
+	t.a.secrets.hideIn(&now)
+	if now.Begun {
+		t.events = append(t.events, now.Events...)
+	}
+	now.position = len(t.events)
+	t.now = now
+}
+
+// while looks again and again for as long as more says so.
+func (t *tab) while(more func() bool) {
+	for t.look(); t.err == nil && more(); t.look() {
+		select {
+		case <-time.After(poll):
+		case <-t.ctx.Done():
+			t.fail(t.ctx.Err())
+		}
+	}
+}
+
+// until waits for a condition, for at most some time on the page's clock, and reports whether it came.
+func (t *tab) until(limit ticks, done func() bool) (came bool) {
+	end, hung := t.now.Ticks+limit, time.Now().Add(hang)
+	t.while(func() bool {
+		if time.Now().After(hung) {
+			t.fail(context.DeadlineExceeded)
+		}
+		came = done()
+		return !came && t.now.Ticks < end
+	})
+	return came
+}
+
+type key struct {
+	name, text string
+	code       int64
+}
+
+var (
+	enterKey  = key{"Enter", "\r", 13}
+	escapeKey = key{"Escape", "", 27}
+	tabKey    = key{"Tab", "", 9}
+	backKey   = key{"Shift+Tab", "", 9}
+)
+
+func (t *tab) press(k key) {
+	t.hear(event{Kind: acted, Text: k.name})
+	name, shift := strings.CutPrefix(k.name, "Shift+")
+	params := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: name, Code: name, Text: k.text, WindowsVirtualKeyCode: k.code}
+	if shift {
+		params.Modifiers = 8
+	}
+	command(t, input.DispatchKeyEvent, params)
+	params.Type, params.Text = input.DispatchKeyEventTypeKeyUp, ""
+	command(t, input.DispatchKeyEvent, params)
+}
+
+// aimed runs a press that the page lets through to one kind of element only, and reports whether
+// it got there.
+func (t *tab) aimed(kind string, press func()) bool {
+	probe[any](t, "aim", kind)
+	press()
+	t.look()
+	probe[any](t, "aim", "")
+	return t.err == nil && t.now.Arrived
+}
+
+func (t *tab) pressEnterOn(kind string) bool { return t.aimed(kind, func() { t.press(enterKey) }) }
+
+// shoot takes a screenshot, if it can: a round that has failed may still have a page to show.
+func (t *tab) shoot(caption string) {
+	if !t.a.Screenshots {
+		return
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, hang/3)
+	defer cancel()
+	if shot, err := chromedp.Call(ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: page.CaptureScreenshotFormatPng}); err == nil {
+		t.shots = append(t.shots, Screenshot{Caption: caption, Focus: t.now.Focus.String(), PNG: shot.Data})
+	}
+}
