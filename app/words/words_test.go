@@ -1,0 +1,46 @@
+package words
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+func TestSay(t *testing.T) {
+	var polish map[string]Message
+	if err := json.Unmarshal([]byte(`{"status.more": {"one": "{count} czeka", "few": "{count} czekają", "other": "{number} czeka"},
+		"status.denied": "Odmowa."}`), &polish); err != nil {
+		t.Fatal(err)
+	}
+	other := Catalogue{Messages: polish, Plural: func(n int) string { return map[int]string{1: "one", 2: "few", 5: "many"}[n] }}
+	for want, got := range map[string]string{
+		"One tool proposed. Deny or allow.":  Counted("status.proposed", 1).Text,
+		"Two tools proposed. Deny or allow.": Counted("status.proposed", 2).Text,
+		"11 tools proposed. Deny or allow.":  Counted("status.proposed", 11).Text,
+		"{sentence}: a {b":                   New("dialog.answer", "answer", "{sentence}", "sentence", "a {b").Text,
+		"Odmowa.":                            other.Say(New("status.denied")),
+		"2 czekają":                          other.Say(Counted("status.more", 2)),
+		"5 czeka":                            other.Say(Counted("status.more", 5)),
+		"Six tools proposed. Deny or allow.": other.Say(Counted("status.proposed", 6)),
+		"From a newer server.":               English().Say(Phrase{Key: "new.key", Text: "From a newer server."}),
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestNoKeyIsInTwoFiles(t *testing.T) {
+	names, _ := files.ReadDir("en")
+	total := 0
+	for _, name := range names {
+		data, _ := files.ReadFile("en/" + name.Name())
+		var part map[string]Message
+		if err := json.Unmarshal(data, &part); err != nil {
+			t.Fatal(err)
+		}
+		total += len(part)
+	}
+	if merged := len(English().Messages); merged != total {
+		t.Errorf("the files hold %d messages and the catalogue %d", total, merged)
+	}
+}
