@@ -29,6 +29,7 @@ func (m *Model) question() ui.UI {
 	if len(asking) == 1 {
 		deny = m.named(asking[0].Buttons.Deny, "dialog.deny")
 	}
+	last := m.lastAllow(asking)
 	var items, also []ui.UI
 	for _, item := range q.Items {
 		if item.NoAnswer {
@@ -41,7 +42,9 @@ func (m *Model) question() ui.UI {
 		el("h2", attrs{"class", "yc-title", "part", "title", "id", m.id("title"), "tabindex", "-1"}, ui.Text(m.title(asking))),
 		// Orca reads a group's name when focus enters it, but not the dialog's.
 		el("div", attrs{"class", "yc-first", "role", "group", "aria-labelledby", m.id("title")},
-			button("deny", deny, "part", "button deny")),
+			button("deny", deny, "part", "button deny"),
+			// For eyes only: when the content scrolls, Allow is out of sight at its end.
+			el("span", attrs{"class", "yc-hint yc-muted", "aria-hidden", "true", "data-text", flag(last != nil, m.Say("dialog.scroll"))})),
 		when(q.Warning != nil, func() ui.UI { return button("extend", m.Say("dialog.more_time"), "class", "yc-extend") }),
 		el("div", attrs{"class", "yc-body", "tabindex", "-1"}, div("yc-content",
 			el("ol", attrs{"class", "yc-calls", "class", flag(len(asking) > 1, "yc-several")}, items...),
@@ -52,7 +55,7 @@ func (m *Model) question() ui.UI {
 				return el("label", attrs{"class", "yc-field"}, text("span", "yc-label", m.Say("dialog.reason")),
 					el("input", attrs{"class", "yc-reason", "type", "text", "autocomplete", "off", "dir", "auto"}))
 			})),
-			div("yc-last", m.lastAllow(asking)),
+			div("yc-last", last),
 		),
 	)
 }

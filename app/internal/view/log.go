@@ -118,6 +118,8 @@ func (m *Model) step(n int) ui.UI {
 func (m *Model) outcome(step *wire.Step) string {
 	status := m.Say("line." + string(step.Status))
 	switch {
+	case step.Status == wire.Skipped: // the line says so already
+		return ""
 	case step.Status != wire.Done && step.Millis == 0, step.Authority == wire.RanWithoutAsks:
 		return status
 	case step.Millis < 1000:
