@@ -16,15 +16,16 @@ import (
 func main() {
 	out := flag.String("out", "server/internal/assets/built", "the folder to write to")
 	quick := flag.Bool("quick", false, "compress in a second, not in half a minute, to a larger size")
+	names := flag.Bool("names", false, "keep the names of functions, for a profiler")
 	flag.Parse()
-	if err := build(*out, *quick); err != nil {
+	if err := build(*out, *quick, *names); err != nil {
 		fmt.Fprintln(os.Stderr, "building the widget:", err)
 		os.Exit(1)
 	}
 }
 
-func build(out string, quick bool) error {
-	wasm, err := compile()
+func build(out string, quick, names bool) error {
+	wasm, err := compile(names)
 	if err != nil {
 		return err
 	}
@@ -54,15 +55,22 @@ func build(out string, quick bool) error {
 	return nil
 }
 
-func compile() ([]byte, error) {
+func compile(names bool) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "yourcall-wasm")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "app.wasm")
-	command := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", path, "./wasm")
-	command.Env, command.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), os.Stderr
+	workspace, err := leanWorkspace(dir)
+	if err != nil {
+		return nil, err
+	}
+	path, link := filepath.Join(dir, "app.wasm"), "-ldflags=-w -buildid="
+	if !names {
+		link += " -s"
+	}
+	command := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-mod=readonly", link, "-o", path, "./wasm")
+	command.Env, command.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOWORK="+workspace), os.Stderr
 	if err := command.Run(); err != nil {
 		return nil, err
 	}
