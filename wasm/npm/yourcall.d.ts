@@ -10,6 +10,12 @@ export type State =
   | "cancelled"
   | "failed";
 
+/** Why the state changed. Later versions may add reasons. */
+export type Reason =
+  | "sent" | "continued" | "planned" | "proposed" | "reviewed" | "allowed" | "ungated"
+  | "replied" | "finished" | "denied" | "consent_denied" | "retired" | "repeated" | "expired"
+  | "stopped" | "run_cancelled" | "error" | "resumed" | "cleared";
+
 /** What a tool does to the world. A call with none is undeclared. */
 export type Effect = "reads" | "changes" | "sends" | "deletes" | "spends";
 
@@ -42,7 +48,7 @@ export interface ProposedCall {
 
 export interface YourcallEventMap {
   /** The state has changed and focus has settled. */
-  "yourcall-transition": CustomEvent<{ from: State; to: State; reason: string }>;
+  "yourcall-transition": CustomEvent<{ from: State; to: State; reason: Reason }>;
   /** A proposal is complete, or was edited. */
   "yourcall-proposal": CustomEvent<{ id: string; calls: ProposedCall[] }>;
   /** The person answered in this element. */
@@ -65,6 +71,19 @@ export class YourcallChat extends HTMLElement {
   stop(): void;
   /** Starts a new conversation. */
   reset(): void;
+  /** Puts focus in the composer. */
+  focus(options?: FocusOptions): void;
+}
+
+/** The element's attributes, beyond those of every HTML element. */
+export interface YourcallAttributes {
+  server?: string;
+  conversation?: string;
+  token?: string;
+  "agent-name"?: string;
+  lang?: string;
+  speak?: "sentences" | "reply" | "off";
+  "type-ahead"?: boolean;
 }
 
 export interface AskCall {
@@ -105,3 +124,21 @@ declare global {
   }
   interface GlobalEventHandlersEventMap extends YourcallEventMap {}
 }
+
+/** React 19 sets `messages` as a property, and listens for `onyourcall-transition` and the rest. */
+type ReactProps = YourcallAttributes & { messages?: Messages } & {
+  [Name in keyof YourcallEventMap as `on${Name}`]?: (event: YourcallEventMap[Name]) => void;
+};
+
+// @ts-ignore: a project need not have React's types
+declare module "react" {
+  namespace JSX {
+    interface IntrinsicElements {
+      // @ts-ignore: likewise
+      "yourcall-chat": import("react").DetailedHTMLProps<import("react").HTMLAttributes<YourcallChat>, YourcallChat> & ReactProps;
+    }
+  }
+}
+
+// Without this, a declaration file exports ReactProps too.
+export {};

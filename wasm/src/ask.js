@@ -10,6 +10,7 @@ import { attachRoot, instantiate } from "./runtime.js";
 
 const effects = ["reads", "changes", "sends", "deletes", "spends"];
 const maxCalls = 64;
+const maxMegabytes = 5;
 
 /** Settles when the last question that was asked has its answer. @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -33,12 +34,17 @@ export async function ask(calls, options) {
   try {
     if (!Array.isArray(calls)) throw new TypeError("ask() takes an array of calls");
     asked = calls.map((call) => ({ ...call }));
-    const { signal, edit = true, agentName = "", messages = {} } = options ?? {};
+    const { signal, edit = true, agentName, messages } = options ?? {};
+    if (signal && !signal.addEventListener) throw new TypeError("signal must be an AbortSignal");
     if (asked.length > maxCalls) throw new RangeError(`ask() takes at most ${maxCalls} calls`);
     if (new Set(asked.map((call) => call.id)).size < asked.length) throw new TypeError("each call needs an id of its own");
     // The arguments are fixed now, so that what is shown is what was asked.
     const shown = asked.map((call) => freeze(call, !edit));
-    const config = JSON.stringify({ AgentName: agentName, Messages: checkMessages(messages) });
+    // One call that is too large reaches the dialog, which says so.
+    if (shown.length > 1 && new Blob(shown.map((call) => call.arguments)).size > maxMegabytes << 20) {
+      throw new RangeError(`ask() takes at most ${maxMegabytes} MB of arguments in all`);
+    }
+    const config = JSON.stringify({ AgentName: `${agentName ?? ""}`, Messages: checkMessages(messages ?? {}) });
     if (signal?.aborted || !asked.length) return { verdicts: denied() };
 
     const answered = queue.then(() => show(shown, config, signal));
@@ -103,9 +109,11 @@ async function show(calls, config, signal) {
   if (signal?.aborted) return;
   const { host, api } = await (dialog ??= start());
   if (signal?.aborted) return;
-  // Outside a modal dialog of the host's, the outcome would be inert and so never spoken.
-  const parent = document.activeElement?.closest("dialog:modal") ?? document.body;
+  // Outside a dialog of the host's, the outcome would be inert and so never spoken, and a scripted
+  // focus trap would swallow presses. Such a trap also marks what was outside it as it opened.
+  const parent = document.activeElement?.closest("dialog:modal, [role$=dialog], [aria-modal=true]") ?? document.body;
   if (host.parentNode !== parent) parent.append(host);
+  for (const mark of ["aria-hidden", "inert"]) host.removeAttribute(mark);
   api.configure(config);
   const stop = () => queueMicrotask(() => api.stop());
   const watcher = new MutationObserver(() => host.isConnected || stop());
@@ -126,7 +134,7 @@ async function show(calls, config, signal) {
 async function start() {
   const host = document.createElement("yourcall-dialog");
   // The host's own box must take no room in the page's layout, and no page style may hide it.
-  host.style.setProperty("display", "contents", "important");
+  host.style.cssText = "all: initial !important; display: contents !important";
   attachRoot(host).append(document.createElement("div"));
   const ended = () => {
     dialog = undefined;

@@ -1,6 +1,6 @@
 // <yourcall-chat>: loads the Go program and forwards attributes and methods to it.
 import { wasmURL } from "./built.js";
-import { attachRoot, instantiate } from "./runtime.js";
+import { attachRoot, compile, instantiate } from "./runtime.js";
 import { carryOver, draftIn, Shell } from "./shell.js";
 
 /** @typedef {import("../npm/yourcall.js").Messages} Messages */
@@ -28,6 +28,9 @@ export class YourcallChat extends Base {
   #messages = {};
   /** Stands for one stay in the page. @type {object | undefined} */
   #stay;
+  /** Stands in until the program runs. @type {Shell | undefined} */
+  #shell;
+  #place = 0;
   #name = "";
   #conversation = "";
 
@@ -57,7 +60,7 @@ export class YourcallChat extends Base {
     if (typeof text !== "string") throw new TypeError("send() takes a string");
     this.#configure();
     if (this.#api) this.#api.send(text);
-    else this.#waiting.push(text);
+    else if (!this.#shell?.refuse([text])) this.#waiting.push(text);
   }
 
   stop() {
@@ -78,10 +81,18 @@ export class YourcallChat extends Base {
 
   attributeChangedCallback() {
     // Attributes that change together must connect once, and not with one's old value.
-    if (this.#api) queueMicrotask(() => this.#configure());
+    if (this.#stay) queueMicrotask(() => this.#configure());
   }
 
   connectedCallback() {
+    if (!this.isConnected) return;
+    if (!this.id) {
+      // An element that is moved keeps its place, and with it its conversation.
+      if (places[this.#place]) for (this.#place = 0; places[this.#place]; ) this.#place++;
+      places[this.#place] = this;
+    }
+    this.#name = this.id ? `#${this.id}` : `${this.#place}`;
+    this.#start((this.#stay = {}));
     // A property that was set before the element was defined hides its accessor.
     for (const name of /** @type {const} */ (["server", "token", "conversation", "messages"])) {
       if (!Object.hasOwn(this, name)) continue;
@@ -89,15 +100,13 @@ export class YourcallChat extends Base {
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
-    let place = 0;
-    while (places[place]) place++;
-    if (!this.id) places[place] = this;
-    this.#name = this.id ? `#${this.id}` : `${place}`;
-    this.#start((this.#stay = {}));
   }
 
+  // With this defined, moveBefore() leaves the program, its socket and an open dialog as they are.
+  connectedMoveCallback() {}
+
   disconnectedCallback() {
-    if (places.includes(this)) places[places.indexOf(this)] = undefined;
+    if (places[this.#place] === this) places[this.#place] = undefined;
     const api = this.#api;
     this.#api = this.#stay = undefined;
     // The removal may come from a listener that the program is calling, and it cannot exit there.
@@ -107,29 +116,33 @@ export class YourcallChat extends Base {
   /** @param {object} stay */
   async #start(stay) {
     const root = this.#root;
-    const name = this.getAttribute("agent-name");
-    const newShell = () => new Shell(root, { ...this.#messages, ...(name && { agent: name }) });
-    let shell = newShell();
+    const shell = (this.#shell ??= new Shell(root));
+    shell.recover();
+    this.#configure();
     this.dataset.state = "idle";
     if (this.hasAttribute("autofocus") && document.activeElement === document.body) this.focus();
     const fail = (/** @type {string} */ key, cause = "") => {
       if (this.#stay !== stay) return;
       this.#api = undefined;
-      if (!shell.draft.isConnected) shell = carryOver(root, newShell);
+      if (!this.#shell?.draft.isConnected) this.#shell = carryOver(root, () => new Shell(root));
+      this.#configure();
       this.dataset.state = "failed";
-      shell.fail(key, { url: wasmURL().href, cause }, this.#waiting.splice(0));
+      this.#shell.fail(key, { url: wasmURL().href, cause }, this.#waiting.splice(0));
     };
     try {
+      await compile();
+      // A browser has room for only about a hundred wasm memories, so a brief stay must not take one.
+      if (this.#stay !== stay) return;
       const run = await instantiate(this, false, () => fail("load.crashed"));
       for (let composed; composed !== shell.composed; ) await (composed = shell.composed);
       if (this.#stay !== stay) return;
-      this.#api = carryOver(root, run);
+      const api = (this.#api = carryOver(root, run));
+      this.#shell = undefined;
       this.#configure();
       draftIn(root).dispatchEvent(new Event("input"));
-      if (this.#resetWanted) this.#api?.reset();
+      if (this.#resetWanted) api.reset();
       this.#resetWanted = false;
-      for (const text of [shell.early, ...this.#waiting.splice(0)]) this.#api?.send(text);
-      shell.early = "";
+      for (const text of [shell.early, ...this.#waiting.splice(0)]) api.send(text);
     } catch (error) {
       fail("load.failed", error instanceof Error ? error.message : `${error}`);
     }
@@ -138,6 +151,7 @@ export class YourcallChat extends Base {
   #configure() {
     const get = (/** @type {string} */ name) => this.getAttribute(name) ?? "";
     const server = get("server") || "/";
+    this.#shell?.translate({ ...this.#messages, ...(get("agent-name") && { agent: get("agent-name") }) });
     this.#api?.configure(JSON.stringify({
       Server: URL.canParse(server, document.baseURI) ? new URL(server, document.baseURI).href : server,
       Conversation: get("conversation"),
@@ -165,9 +179,10 @@ export class YourcallChat extends Base {
  * @returns {Messages}
  */
 export function checkMessages(messages) {
+  if (typeof messages !== "object" || Array.isArray(messages)) throw new TypeError("messages must be an object of sentences by key");
   for (const [key, message] of Object.entries(messages)) {
     const forms = typeof message === "string" ? { other: message } : message;
-    if (!forms?.other || Object.values(forms).some((form) => typeof form !== "string")) {
+    if (forms?.other === undefined || Object.values(forms).some((form) => typeof form !== "string")) {
       throw new TypeError(`message "${key}" must be a text, or plural forms that include "other"`);
     }
   }

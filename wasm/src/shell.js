@@ -8,19 +8,20 @@ export class Shell {
   early = "";
   /** Pending while an input method is composing: replacing the field then would lose the text. */
   composed = Promise.resolve();
-  #failed = false;
-  #messages;
+  /** Why the chat cannot work. @type {[key: string, values: Record<string, string>] | undefined} */
+  #failure;
+  /** @type {Messages} */
+  #messages = {};
+  /** Each writes one text or attribute. @type {(() => void)[]} */
+  #labels = [];
   #status = document.createElement("div");
 
-  /**
-   * @param {ShadowRoot} root
-   * @param {Messages} messages
-   */
-  constructor(root, messages) {
-    this.#messages = messages;
+  /** @param {ShadowRoot} root */
+  constructor(root) {
     root.replaceChildren(this.#build(shell));
     this.#status.setAttribute("role", "status");
     this.#status.className = "yc-status";
+    this.#status.part.add("status");
     root.querySelector(".yc-status-home")?.append(this.#status);
     for (const button of root.querySelectorAll(".yc-tools button")) button.setAttribute("aria-disabled", "true");
 
@@ -36,6 +37,18 @@ export class Shell {
     });
   }
 
+  /** @param {Messages} messages */
+  translate(messages) {
+    this.#messages = messages;
+    for (const label of this.#labels) label();
+    this.#report();
+  }
+
+  /** Takes a failure back, for another try. */
+  recover() {
+    this.#failure = undefined;
+  }
+
   /**
    * Says why the chat cannot work, and puts messages that will not be sent back in the composer.
    * @param {string} key
@@ -43,23 +56,38 @@ export class Shell {
    * @param {string[]} unsent
    */
   fail(key, values, unsent) {
-    this.#failed = true;
-    this.draft.value = [this.early, ...unsent, this.draft.value].filter(Boolean).join("\n");
+    this.#failure = [key, values];
+    this.refuse([this.early, ...unsent]);
     this.early = "";
-    this.#status.textContent = this.#say(key).replace(/{(\w+)}/g, (all, name) => values[name] ?? all);
+    this.#report();
+  }
+
+  /**
+   * Puts messages in the composer if the chat has failed, and says whether it has.
+   * @param {string[]} unsent
+   */
+  refuse(unsent) {
+    if (this.#failure) this.draft.value = [...unsent, this.draft.value].filter(Boolean).join("\n");
+    return !!this.#failure;
   }
 
   #hold() {
-    if (this.#failed || this.early || !this.draft.value.trim()) return;
+    if (this.#failure || this.early || !this.draft.value.trim()) return;
     this.early = this.draft.value;
     this.draft.value = "";
-    this.#status.textContent = this.#say("load.waiting");
+    this.#report();
+  }
+
+  #report() {
+    const [key, values] = this.#failure ?? [this.early && "load.waiting", {}];
+    const text = key && this.#say(key).replace(/{(\w+)}/g, (all, name) => values[name] ?? all);
+    if (this.#status.textContent !== text) this.#status.textContent = text;
   }
 
   /** @param {string} key */
   #say(key) {
     const own = this.#messages[key];
-    return typeof own === "string" ? own : english[key];
+    return typeof own === "string" ? own : (own?.other ?? english[key]);
   }
 
   /**
@@ -69,10 +97,17 @@ export class Shell {
    */
   #build(tree) {
     const fill = (/** @type {string} */ text) => text.replace(/{{(.+?)}}/g, (_, key) => this.#say(key));
-    if (typeof tree === "string") return new Text(fill(tree));
+    if (typeof tree === "string") {
+      const text = new Text();
+      this.#labels.push(() => (text.data = fill(tree)));
+      return text;
+    }
     const [tag, attributes, ...children] = tree;
     const element = document.createElement(tag);
-    for (const name in attributes) element.setAttribute(name, fill(attributes[name]));
+    for (const [name, value] of Object.entries(attributes)) {
+      element.setAttribute(name, value);
+      if (value.includes("{{")) this.#labels.push(() => element.setAttribute(name, fill(value)));
+    }
     element.append(...children.map((child) => this.#build(child)));
     return element;
   }

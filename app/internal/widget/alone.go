@@ -100,7 +100,8 @@ func (a *alone) serve(r wire.Request) {
 			a.w.receive(wire.Event{Type: wire.Rejected, By: r.ID, Problem: &problem})
 			return
 		}
-		a.given[i].Arguments, a.edited[i] = r.Arguments, true
+		// The host wrote its sentence for the old arguments, and it may name the old target.
+		a.given[i].Arguments, a.given[i].Sentence, a.edited[i] = r.Arguments, "", true
 		a.describe(i)
 		a.propose(r.ID)
 	case r.Type == wire.Stop:
