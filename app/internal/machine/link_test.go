@@ -15,7 +15,7 @@ func rejected(id string) Received {
 }
 
 func TestOfflineDenyIsSentLaterAndAllowIsUnavailable(t *testing.T) {
-	r := asked(t, short("a"))
+	r := asked(t, short("a"), short("b"))
 	r.post(lost, lost)
 	r.allow("a")
 	r.post(Denied{})
