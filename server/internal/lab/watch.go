@@ -129,7 +129,7 @@ func (r *run) listen(conn *websocket.Conn, showsChat bool) {
 	conn.SetReadLimit(maxReportBytes)
 	alive := func(string) error { return conn.SetReadDeadline(time.Now().Add(patience)) }
 	conn.SetPongHandler(alive)
-	window := clock{offset: math.Inf(1)}
+	window := newClock()
 	for alive("") == nil {
 		var told report
 		if conn.ReadJSON(&told) != nil {
@@ -167,3 +167,5 @@ type clock struct {
 	offset float64
 	last   float64 // keeps the window's entries in order when the offset improves
 }
+
+func newClock() clock { return clock{offset: math.Inf(1)} }
