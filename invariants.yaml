@@ -50,7 +50,7 @@
   test: server/internal/gate/turn_test.go:TestAMalformedCallCanOnlyBeDenied
 
 - id: whole-payload-is-served
-  file: server/internal/gate/call.go
+  file: server/internal/gate/prepare.go
   pattern: 'view\.Pieces, view\.Payload = len\(p\.Call\.Payload\), nil'
   rationale: A call carries only the start of its payload. With a count that is too low, a widget offers Allow for text that nobody saw.
   test: server/internal/gate/turn_test.go:TestThePayloadIsNeverShortened

@@ -152,9 +152,9 @@ func TestEdit(t *testing.T) {
 	play(t, func(w *world) {
 		chat := w.proposing(writeA)
 		original := chat.Allow(wire.Once)
-		chat.edit(0, `{"to":7}`).expect("rejected tools.schema").edit(0, `{`).expect("rejected tools.unfinished")
-		chat.edit(0, `{"to":"c"}`).edit(0, `{"to":"a"}`).do(original).expect("rejected gate.changed")
-		chat.edit(0, `{"to":"b"}`).expect("awaiting_confirm/edited")
+		chat.edit(`{"to":7}`).expect("rejected tools.schema").edit(`{`).expect("rejected tools.unfinished")
+		chat.edit(`{"to":"c"}`).edit(`{"to":"a"}`).do(original).expect("rejected gate.changed")
+		chat.edit(`{"to":"b"}`).expect("awaiting_confirm/edited")
 		w.equal("shown again", []string{chat.call(0).Sentence.Text, chat.call(0).Payload[0].Text}, []string{"write b", "b"})
 		w.expectRuns()
 

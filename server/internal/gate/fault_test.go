@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,7 +32,7 @@ type storm struct {
 
 	honest  bool           // whether the person ever allows
 	sent    []wire.Request // to be repeated, or delivered late and out of order
-	fuse    int            // commits until the process dies; 0 for never
+	fuse    atomic.Int64   // commits until the process dies; 0 for never
 	allowed map[string]string
 	covered map[string]bool // "tool target" of each permission that may exist
 	acked   map[string]bool // by call: the verdict that the server acknowledged
@@ -84,7 +85,7 @@ func (s *storm) blow() {
 	s.onRun, s.requests, s.runs = s.checkRun, nil, nil
 	s.onCommit = func(change *journal.Change) {
 		change.Durable = false // no power is cut here, and syncing would only take time
-		if s.fuse--; s.fuse == 0 {
+		if s.fuse.Add(-1) == 0 {
 			s.dead.Store(true)
 		}
 	}
@@ -99,8 +100,8 @@ func (s *storm) blow() {
 			s.FailNow()
 		}
 	}
-	s.fuse = 0
-	s.chat.expectStored("ann", s.id)
+	s.fuse.Store(0)
+	s.chat.expectStored()
 	s.restart()
 	s.checkTranscript()
 	s.chat.do(stop).handle.Leave()
@@ -135,7 +136,7 @@ func (s *storm) improvise(r *rand.Rand, request agent.Request) response {
 func (s *storm) act() {
 	p := s.chat.State.Proposal
 	if s.IntN(8) == 0 {
-		s.fuse = 1 + s.IntN(4)
+		s.fuse.Store(1 + s.Int64N(4))
 	}
 	switch n := s.IntN(20); {
 	case n < 9 && p == nil && s.chat.State.Phase != wire.Executing, n == 9:
@@ -176,8 +177,10 @@ func (s *storm) answer(p *wire.Proposal) {
 				call := p.Calls[slices.IndexFunc(p.Calls, func(c wire.Call) bool { return c.ID == verdict.Call })]
 				if call.Problem == nil {
 					// An earlier Allow of other arguments has been made stale by the edit.
+					s.mu.Lock()
 					s.allowed[call.ID] = call.Payload[len(call.Payload)-1].Text
 					s.covered[call.Sentence.Text] = s.covered[call.Sentence.Text] || verdict.Remember != wire.Once
+					s.mu.Unlock()
 				}
 			}
 		}
@@ -219,7 +222,7 @@ func (s *storm) post(request wire.Request) {
 
 func (s *storm) restart() {
 	s.kill()
-	s.fuse = 0
+	s.fuse.Store(0)
 	s.chat = s.openAs("ann", s.id)
 }
 

@@ -22,8 +22,8 @@ func (t *tab) asks(specs ...string) []bool {
 	return asks
 }
 
-func (t *tab) revoke(i int) *tab {
-	return t.do(wire.Request{Type: wire.Revoke, ID: "revoke", Permission: t.Permissions[i].ID})
+func (t *tab) revoke() *tab {
+	return t.do(wire.Request{Type: wire.Revoke, ID: "revoke", Permission: t.Permissions[0].ID})
 }
 
 func TestAPermissionCoversOneToolAndOneTarget(t *testing.T) {
@@ -85,7 +85,7 @@ func TestRevoke(t *testing.T) {
 		earlier := other.Allow(wire.Once)
 		stranger.do(wire.Request{Type: wire.Revoke, Permission: chat.Permissions[0].ID}).expect("rejected gate.not_found")
 
-		w.equal("answer", []any{chat.revoke(0).events[0].By, len(chat.Permissions)}, []any{"revoke", 0})
+		w.equal("answer", []any{chat.revoke().events[0].By, len(chat.Permissions)}, []any{"revoke", 0})
 		other.after(0).expect("awaiting_confirm/proposed")
 		w.equal("the other chat", []any{len(other.Permissions), other.call(0).NoAnswer}, []any{0, false})
 		w.equal("a stranger's events", len(stranger.after(0).events), 0)
@@ -96,13 +96,13 @@ func TestRevoke(t *testing.T) {
 		chat := w.proposing(writeA).allow(wire.ThisChat)
 		plods := `search {"to":"a","do":"plod"}`
 		w.agent(calls(plods, writeA))
-		chat.send("again").revoke(0).after(time.Second).expect("failed/error").expectLines("allowed_chat done", "ungated done", "none skipped")
+		chat.send("again").revoke().after(time.Second).expect("failed/error").expectLines("allowed_chat done", "ungated done", "none skipped")
 		w.expectRuns(writeA, plods)
 	})
 	inWorld(t, "counts while the proposal is still arriving", func(w *world) {
 		chat := w.proposing(writeA).allow(wire.ThisChat)
 		w.agent(response{calls(writeA), time.Minute})
-		chat.send("again").revoke(0).after(time.Minute).expectPhase(wire.AwaitingConfirm)
+		chat.send("again").revoke().after(time.Minute).expectPhase(wire.AwaitingConfirm)
 		w.expectRuns(writeA)
 	})
 }
@@ -182,7 +182,7 @@ func TestNothingGoesToAHostWithoutConsent(t *testing.T) {
 	})
 	asking("revoked in the middle of a turn", func(w *world, chat *tab) {
 		w.agent(calls(readA))
-		chat.consent(true).revoke(0).allow(wire.Once).expect("executing/allowed", "failed/error")
+		chat.consent(true).revoke().allow(wire.Once).expect("executing/allowed", "failed/error")
 		chat.do(wire.Request{Type: wire.Retry}).expect("awaiting_consent/proposed")
 		w.equal("requests", len(w.requests), 1)
 		chat.consent(true).expect("streaming/sent", "idle/finished")

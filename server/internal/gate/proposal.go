@@ -99,13 +99,11 @@ func (c *conversation) loadStep() {
 }
 
 // recheck makes a waiting proposal ask about calls whose permission or tool is no longer what
-// it was, and reports whether it changed.
-func (c *conversation) recheck() bool {
-	if c.Phase != wire.AwaitingConfirm || !c.dropLapsed() {
-		return false
+// it was.
+func (c *conversation) recheck() {
+	if c.Phase == wire.AwaitingConfirm && c.dropLapsed() {
+		c.proposalChanged()
 	}
-	c.proposalChanged()
-	return true
 }
 
 // shown finds the proposal that a request is about.

@@ -51,7 +51,7 @@ func TestEveryRecordingReplaysAsItReads(t *testing.T) {
 				w.equal("calls that ask", len(chat.Allow(wire.Once).Verdicts), len(want.Calls))
 				chat.allow(wire.Once)
 			}
-			chat.expectPhase(wire.Idle).expectStored("ann", "chat")
+			chat.expectPhase(wire.Idle).expectStored()
 		})
 	}
 }

@@ -54,7 +54,7 @@ func TestARemoteCall(t *testing.T) {
 		chat.allow(wire.Once).expectLines("allowed unknown", "unasked done")
 	})
 	waiting("cannot be edited, and a bare Deny sends nothing", func(w *world, chat *tab) {
-		chat.edit(0, `{}`).expect("rejected gate.fixed").deny("")
+		chat.edit(`{}`).expect("rejected gate.fixed").deny("")
 		w.equal("requests", len(w.requests), 1)
 	})
 	waiting("that ran though denied is shown as unasked", func(w *world, chat *tab) {
@@ -75,7 +75,7 @@ func TestACallThatTheBackendRanIsNeverShownAsApproved(t *testing.T) {
 		w.agent(response{"Before.", ran, "After."})
 		chat := w.open().send("go").expect("streaming/sent", "idle/finished").expectLines("unasked done")
 		w.equal("order", []string{chat.Entries[1].Text, chat.Entries[3].Text}, []string{"Before.", "After."})
-		chat.send("next").expectStored("ann", "chat")
+		chat.send("next").expectStored()
 		w.equal("history", []any{w.requests[1].History[1].Text, w.told()[0].Outcome}, []any{"Before.After.", agent.Unasked})
 	})
 	inWorld(t, "while its dialog is open", func(w *world) {

@@ -175,7 +175,10 @@ func (c *conversation) proposalChanged() {
 func (c *conversation) endResponse(reply agent.Reply, err error) {
 	s := c.Step
 	c.closeReply()
-	if err != nil && !slices.ContainsFunc(s.calls, (*call).isCut) {
+	// In a live response that failed, a call that looks whole may have lost its backend's request
+	// for approval, and would be taken for a call to the gate's own tool of that name.
+	live := c.gate.config.Source.Host() != ""
+	if err != nil && (live || !slices.ContainsFunc(s.calls, (*call).isCut)) {
 		c.fail(failure(err))
 		return
 	}
@@ -184,15 +187,6 @@ func (c *conversation) endResponse(reply agent.Reply, err error) {
 			k.Ended, k.Cut = true, true
 			c.adopt(k, c.gate.prepare(c.run.ctx, k.Name, "", false))
 			k.refuse(words.New("gate.cut"))
-			c.putCall(k)
-		}
-		// A call that looks whole may have lost what came after it, such as a backend's request
-		// for approval, without which it would be taken for a call to a tool of the gate's own.
-		if err != nil && k.open() {
-			k.refuse(words.New("gate.spoiled"))
-			if k.Cut {
-				k.refuse(words.New("gate.cut_by", "why", failure(err).Text))
-			}
 			c.putCall(k)
 		}
 	}

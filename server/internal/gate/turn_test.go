@@ -32,7 +32,7 @@ func TestAMessageIsShownThenAnswered(t *testing.T) {
 		w.equal("by", []string{chat.events[1].By, chat.events[2].By}, []string{"s1", ""})
 		w.equal("reply", chat.Entries[1].Text, "Done.")
 		w.equal("suggestions later", len(w.open().Suggestions), 0)
-		chat.expectStored("ann", "chat")
+		chat.expectStored()
 	})
 }
 
@@ -57,7 +57,7 @@ func TestTextIsBatchedAndStoredBeforeItIsShown(t *testing.T) {
 		if n := len(chat.after(500 * time.Millisecond).events); n != 11 {
 			w.Fatalf("%d events in 500 ms, want one each 45 ms", n)
 		}
-		chat.expectStored("ann", "chat")
+		chat.expectStored()
 		w.kill()
 		after := w.open().expectPhase(wire.Failed)
 		w.equal("text after a crash", after.Entries[1].Text, chat.Entries[1].Text)
@@ -131,7 +131,7 @@ func TestAMalformedCallCanOnlyBeDenied(t *testing.T) {
 			chat := w.open().send("go").after(time.Hour).expectPhase(wire.AwaitingConfirm)
 			w.equal("complete, with a problem", chat.State.Proposal.Complete && chat.call(0).Problem != nil, true)
 			chat.allow(wire.Once).expect("rejected gate.not_allowable")
-			chat.edit(0, `{"to":"a"}`).expect("rejected gate.fixed")
+			chat.edit(`{"to":"a"}`).expect("rejected gate.fixed")
 			chat.deny("").expect("cancelled/denied").expectLines("none skipped").send("next")
 			w.equal("outcome", w.told()[0].Outcome, agent.Dropped)
 			w.expectRuns()
@@ -139,15 +139,12 @@ func TestAMalformedCallCanOnlyBeDenied(t *testing.T) {
 	}
 }
 
-func TestNoCallOfAResponseThatFailedCanBeAllowed(t *testing.T) {
+func TestALiveResponseThatFailsInsideACallFailsTheTurn(t *testing.T) {
 	play(t, func(w *world) {
-		w.agent(response{calls(searchA, writeA), begin(2, sendA), words.Plain("The connection was cut.")})
-		chat := w.open().send("go").expectPhase(wire.AwaitingConfirm)
-		w.equal("problems", []string{chat.call(0).Problem.Key, chat.call(1).Problem.Key, chat.call(2).Problem.Text},
-			[]string{"gate.spoiled", "gate.spoiled", "The stream stopped before this call was complete. The connection was cut."})
-		answer := chat.Allow(wire.Once)
-		answer.Verdicts[0].Allow, answer.Verdicts[2].Allow = false, false
-		chat.do(answer).expect("rejected gate.not_allowable")
+		w.host = "models.example"
+		w.agent(response{calls(searchA), begin(1, sendA), 2 * time.Second, words.Plain("The connection was cut.")})
+		chat := w.open().send("go").consent(true).after(2*time.Second).expect("awaiting_confirm/proposed", "failed/error")
+		w.equal("detail", chat.expectLines("none skipped", "none skipped").State.Detail.Text, "The connection was cut.")
 		w.expectRuns()
 	})
 }
@@ -193,7 +190,7 @@ func TestStopAndANewMessageEndWhatIsUnderWay(t *testing.T) {
 			w.agent(c.response)
 			chat := w.open().send("go").send("no, this").expect("cancelled/"+c.replaced, "streaming/sent", "idle/replied").expectLines(c.lines...)
 			w.equal("results", len(w.told()), len(c.lines))
-			chat.expectStored("ann", "chat")
+			chat.expectStored()
 		})
 	}
 }
@@ -327,7 +324,7 @@ func TestDelete(t *testing.T) {
 		w.equal("the other tab", []any{second.State.Phase, len(second.Entries), len(second.Suggestions), len(second.Permissions)},
 			[]any{wire.Idle, 0, 1, 1})
 		w.equal("log", w.log(), []string{"deleted"})
-		chat.send("afresh").expectStored("ann", "chat")
+		chat.send("afresh").expectStored()
 		w.equal("history", len(w.requests[len(w.requests)-1].History), 1)
 	})
 }

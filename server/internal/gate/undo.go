@@ -39,16 +39,16 @@ func (c *conversation) undo(r wire.Request) error {
 	defer cancel()
 	_, refusal := guarded(c.gate, func() (struct{}, error) { return struct{}{}, t.Undo(ctx, invocation) })
 
-	err = c.update(r.ID, func() error {
+	return c.update(r.ID, func() error {
 		if erased != c.erased {
-			return nil
+			return words.New("gate.not_found")
 		}
 		k := c.loadCall(r.Call)
 		if refusal != nil {
 			k.Undoable = true
 			c.putCall(k)
 			c.logCall(journal.UndoFailed, k, refusal.Error())
-			return nil
+			return words.New("gate.undo_failed", "why", brief(refusal.Error()))
 		}
 		k.Undone = true
 		k.Told += "\n\nThe user has since undone this call."
@@ -56,8 +56,4 @@ func (c *conversation) undo(r wire.Request) error {
 		c.showCalls(k)
 		return nil
 	})
-	if refusal != nil {
-		return words.New("gate.undo_failed", "why", brief(refusal.Error()))
-	}
-	return err
 }

@@ -27,7 +27,8 @@ type pending struct {
 }
 
 // update runs change, stores what it did, and only then tells the tabs and starts its work.
-// A change that returns an error must have done nothing. by is the request that caused it.
+// That holds even if change returns an error, so it must check before it acts.
+// by is the request that caused it.
 func (c *conversation) update(by string, change func() error) error {
 	c.mu.Lock()
 	changed, err := c.updateLocked(by, change)

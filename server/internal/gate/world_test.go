@@ -297,11 +297,12 @@ func (w *world) openAs(user, conversation string) *tab {
 	return t
 }
 
-func (w *world) join(user, conversation string) (t *tab, err error) {
+func (w *world) join(user, conversation string) (*tab, error) {
 	if w.gate == nil {
 		w.start()
 	}
 	t, dead := &tab{Client: wiretest.New(w), w: w}, w.dead
+	var err error
 	t.handle, err = w.gate.Join(user, conversation, func(frame []byte) {
 		if !dead.Load() {
 			t.Deliver(frame)
@@ -340,9 +341,9 @@ func (t *tab) allow(remember wire.Scope) *tab { t.w.Helper(); return t.do(t.Allo
 func (t *tab) deny(reason string) *tab        { t.w.Helper(); return t.do(t.Deny(reason)) }
 func (t *tab) call(i int) wire.Call           { return t.State.Proposal.Calls[i] }
 
-func (t *tab) edit(i int, arguments string) *tab {
+func (t *tab) edit(arguments string) *tab {
 	p := t.State.Proposal
-	return t.do(wire.Request{Type: wire.Edit, ID: "edit", Proposal: p.ID, Digest: p.Digest, Call: p.Calls[i].ID, Arguments: arguments})
+	return t.do(wire.Request{Type: wire.Edit, ID: "edit", Proposal: p.ID, Digest: p.Digest, Call: p.Calls[0].ID, Arguments: arguments})
 }
 
 // expect checks the states that the last action led through.
@@ -378,9 +379,9 @@ func (t *tab) expectLines(want ...string) *tab {
 }
 
 // expectStored checks that a new tab is shown what this one has pieced together from events.
-func (t *tab) expectStored(user, conversation string) {
+func (t *tab) expectStored() {
 	t.w.Helper()
-	fresh := t.w.openAs(user, conversation)
+	fresh := t.w.openAs("ann", t.handle.c.id)
 	defer fresh.handle.Leave()
 	t.after(0)
 	shown := t.Entries[len(t.Entries)-len(fresh.Entries):]
