@@ -1,0 +1,2 @@
+// Package matrix tests the dialog by keyboard in Chromium, Firefox and WebKitGTK.
+package matrix
