@@ -92,3 +92,48 @@
   pattern: 's\.ws = policy\.Sockets\('
   rationale: Any site that the person visits could otherwise send a message and answer its own proposal.
   test: server/cmd/yourcall/serve_test.go:TestServeAdmitsOnlyItsOwnOriginsAndToken
+
+- id: deny-is-first
+  file: app/internal/view/dialog.go
+  pattern: '"class", "yc-title".*\n.*\n.*"class", "yc-first".*\n\s*button\("deny",'
+  rationale: Focus goes to the dialog's first control, and so does a stray Enter. That control must be Deny.
+  test: e2e/answer_test.go:TestTabCyclesInsideTheDialog
+
+- id: focus-never-goes-to-allow
+  file: app/internal/widget
+  forbidden: true
+  pattern: 'data-do=.?allow'
+  rationale: The widget never looks Allow up, so it cannot focus or press it. A person has to go there.
+  test: e2e/answer_test.go:TestEveryWayOfSayingNoWritesNothing
+
+- id: no-widget-timer-allows
+  file: app/internal/machine
+  forbidden: true
+  pattern: 'Allowed\{|Verdict = Yes|Allow: true|\.decide\('
+  except: [app/internal/machine/answer.go]
+  rationale: Only a press becomes a yes. No timer, server event or reconnect may make one up or send one again.
+  test: app/internal/machine/property_test.go:TestNoSequenceOfEventsAllowsWithoutAnAllow
+
+- id: only-a-person-presses-allow
+  file: app/internal/widget/controls.go
+  pattern: 'if click\.Get\("isTrusted"\)\.Bool\(\) \{\s*press := machine\.Allowed\{'
+  rationale: A script's click() is not a person's answer.
+  test: e2e/answer_test.go:TestTheBackdropAndScriptsAnswerNothing
+
+- id: a-held-key-answers-nothing
+  file: app/internal/widget/controls.go
+  pattern: 'case held && .*activates\(event\).*\n.*\n\s*event\.Call\("preventDefault"\)'
+  rationale: The Enter that sent a message may still be down when the dialog opens.
+  test: e2e/answer_test.go:TestAHeldKeyAnswersNothing
+
+- id: a-changed-payload-is-unread
+  file: app/internal/machine/question.go
+  pattern: 'was := q\.Item\(item\.ID\); was\.Digest == item\.Digest &&'
+  rationale: What a person read or allowed belongs to one payload. After any change the whole is shown again, unanswered.
+  test: app/internal/machine/dialog_test.go:TestAnEditIsShownAgainAsUnread
+
+- id: whole-payload-on-every-show
+  file: app/internal/machine/answer.go
+  pattern: 'if !q\.Ready\(\) \{\s*s\.note\(.*\s*return'
+  rationale: A long payload arrives in parts. An Allow before the last would cover text that no one could have seen.
+  test: app/internal/machine/dialog_test.go:TestAllowWaitsForTheWholePayload
