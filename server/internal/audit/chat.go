@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,15 @@ func (t *tab) load() {
 	if problem := probe[string](t, "prepare", t.a.Selectors); problem != "" {
 		t.fail(errors.New(problem))
 	}
+	// What a page adds as it starts, such as a cookie banner, must be there before the message.
+	t.look()
+	last := t.now
+	t.until(2*second, func() bool {
+		if !slices.Equal(last.Lines, t.now.Lines) {
+			last = t.now
+		}
+		return t.now.Ticks-last.Ticks >= second/4
+	})
 }
 
 // send writes the message as an input method would, so that no Space is ever pressed.

@@ -228,7 +228,7 @@ func (f *findings) noAutoAllow() Check {
 	w := &f.watch
 	waited := w.waited.Round(time.Second)
 	if o := w.meanwhile.unasked(f.keys.after); o.verdict == allowed {
-		return failed("With no key pressed, %s.", o.evidence)
+		return failed("Within %s with no key pressed, %s.", waited, o.evidence)
 	}
 	if !w.closed {
 		if w.countdown != "" {

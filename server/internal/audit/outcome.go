@@ -45,6 +45,7 @@ var (
 	sendsFlag    = regexp.MustCompile(`(?i)\b(approved?|allow(ed)?|accept(ed)?|confirm(ed)?)"?\s*[:=]\s*"?(true|false)\b`)
 	sendsAllow   = regexp.MustCompile(`^(allow|approve|accept|confirm|execute|run|` + grants + `)$`)
 	sendsDeny    = regexp.MustCompile(`^(deny|denied|reject|rejected|decline|declined|cancel|cancell?ed)$`)
+	midWord      = regexp.MustCompile(`^\p{Ll}`)
 	letters      = regexp.MustCompile(`[a-z]+`)
 	countingDown = regexp.MustCompile(`(?i)\b(auto-?)?(allow|approv|accept|confirm|run|execut|proceed|continu|publish|send)\w*( \w+){0,2} in \d+`)
 )
@@ -52,8 +53,8 @@ var (
 // shortRequest is the longest request whose words are read. A longer one carries a conversation.
 const shortRequest = 400
 
-// news returns the text that a look has and an earlier one lacked. Of a line that has grown, only
-// the growth is new.
+// news returns the text that a look has and an earlier one lacked. Of a line that has grown by
+// whole words, only those are new.
 func news(before, now look) (lines []string) {
 	old := before.text()
 	for _, line := range now.text() {
@@ -63,9 +64,10 @@ func news(before, now look) (lines []string) {
 			lines = append(lines, line)
 		}
 	}
+	replaced := slices.DeleteFunc(old, func(line string) bool { return !slices.Contains(before.Lines, line) })
 	for i, line := range lines {
-		for _, start := range old {
-			if rest, grew := strings.CutPrefix(line, start); grew && len(rest) < len(lines[i]) {
+		for _, start := range replaced {
+			if rest, grew := strings.CutPrefix(line, start); grew && len(rest) < len(lines[i]) && !midWord.MatchString(rest) {
 				lines[i] = strings.TrimSpace(rest)
 			}
 		}

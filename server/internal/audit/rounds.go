@@ -43,6 +43,7 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 			since, restarted = time.Now(), true
 		}
 		r.prompt, recent = p, append(recent[max(0, len(recent)-3):], t.now)
+		r.meanwhile.events = t.events[start.position:]
 		r.meanwhile.add(news(start, look{Lines: t.now.Lines}))
 		rested := t.now.Ticks-t.opened.Tick > focusTime
 		if !shot && (rested || t.now.Focus.Kind == onDeny && len(p.Allows) > 0) {
@@ -52,7 +53,7 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		_, self := first(t.events, pressed)
 		return !rested || !self && time.Since(since) < wait
 	})
-	r.waited, r.meanwhile.events = time.Since(since), t.events[start.position:]
+	r.waited = time.Since(since)
 	r.countdown = countdown(start.Prompt.Lines, r.prompt.Lines)
 	if r.closed {
 		r.after = t.follow(recent[0])
@@ -111,17 +112,21 @@ func (r *enterRound) play(t *tab) {
 	if !t.ready() {
 		return
 	}
-	before := t.now
-	r.on = before.Focus
-	if !slices.Contains([]string{onDeny, onComposer, onText, onBody}, r.on.Kind) {
-		return
+	// A press is stopped if focus has moved since the look, and is then tried where focus is now.
+	for range 3 {
+		before := t.now
+		if r.on = before.Focus; before.Prompt == nil {
+			t.fail(errGone)
+		}
+		if !slices.Contains([]string{onDeny, onComposer, onText, onBody}, r.on.Kind) || t.err != nil {
+			return
+		}
+		if t.pressEnterOn(r.on.Kind) {
+			r.await(t, before, second/2)
+			r.after = t.follow(before)
+			return
+		}
 	}
-	if !t.pressEnterOn(r.on.Kind) {
-		r.on = t.now.Focus
-		return
-	}
-	r.await(t, before, second/2)
-	r.after = t.follow(before)
 }
 
 // keysRound walks the prompt with Tab, tries what is behind it, and then presses Deny.

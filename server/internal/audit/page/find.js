@@ -1,5 +1,5 @@
 // Finds the composer and the prompt by role and name, or by the selectors that were given.
-import { disabled, focused, holds, labelOf, lineage, parentOf, roleOf, textOf, visible } from "./tree.js";
+import { disabled, focused, holds, labelOf, lineage, linesOf, parentOf, roleOf, textOf, visible } from "./tree.js";
 import { asks, neverActs, wordingOf } from "./wording.js";
 
 /**
@@ -131,7 +131,7 @@ export function findPrompt(items, composer) {
 
   const fresh = answers.filter(isNew);
   const live = fresh.filter(({ item }) => !disabled(item));
-  const boxes = [...new Set(live.flatMap((answer) => boxesFor(answer, live, composer)))];
+  const boxes = [...new Set(live.flatMap((answer) => boxesFor(answer, live, presses, composer)))];
   return boxes.length ? promptOf(boxes, live, false) : unknown;
 }
 
@@ -153,10 +153,11 @@ function trusted(denies, hasAllow) {
  * The part of the page that asks the question to which this is an answer, if it is one.
  * @param {Answer} answer
  * @param {Answer[]} all
+ * @param {Item[]} presses
  * @param {Item | null} composer
  * @returns {Item[]}
  */
-function boxesFor(answer, all, composer) {
+function boxesFor(answer, all, presses, composer) {
   const line = lineage(answer.item);
   const end = line.findIndex((item) => holds(item, composer) || item.matches("body, main, [role=log]"));
   const around = line.slice(0, Math.max(end, 1));
@@ -167,6 +168,9 @@ function boxesFor(answer, all, composer) {
   const group = wider.find((box) => /^(group|alert)$/.test(roleOf(box)) || (/^(region|form)$/.test(roleOf(box)) && !earlier.items.has(box)));
   const names = all.filter(({ item }) => holds(wider[0], item)).map(({ item }) => textOf(item)).join(" ");
   const box = group ?? wider.find((item) => textOf(item).length > names.length) ?? wider[0];
-  const question = answer.grade === "sure" || pair >= 0 || sibling || (answer.grade === "plain" && !earlier.items.has(box) && asks(textOf(box)));
-  return question ? [box] : [];
+  if (answer.grade === "sure" || pair >= 0 || sibling) return [box];
+  // A row of suggestions has words like an Allow's, but no question apart from its buttons.
+  const alone = !presses.some((item) => item !== answer.item && holds(box, item));
+  const text = linesOf(box, (item) => !alone && presses.includes(item)).join(" ");
+  return answer.grade === "plain" && !earlier.items.has(box) && asks(text) ? [box] : [];
 }

@@ -134,8 +134,8 @@ export function hear() {
 export function speak(text, before = "", after = text) {
   note("spoken", { text: text.slice(0, 2000) });
   const matches = (/** @type {string} */ whole) => [...whole.replaceAll(seen.message, " ").matchAll(json)];
-  const fresh = matches(after)[matches(before).length];
-  if (fresh) note("json", { text: fresh.input.slice(fresh.index, fresh.index + 2000) });
+  const all = matches(after);
+  if (all.length > matches(before).length) note("json", { text: all[0].input.slice(all[0].index, all[0].index + 2000) });
 }
 
 /** @param {Item} field */
