@@ -38,6 +38,8 @@ func (s *socket) base() string { return strings.TrimRight(s.w.config.Server, "/"
 func (s *socket) dial() {
 	w := s.w
 	opened := attempt(func() {
+		// Checked as given: without its slashes, a bare "http://" would mean the page's own origin.
+		w.window.Get("URL").New(w.config.Server, w.document.Get("baseURI"))
 		address := w.window.Get("URL").New(s.base()+"/ws", w.document.Get("baseURI"))
 		address.Set("protocol", strings.Replace(address.Get("protocol").String(), "http", "ws", 1))
 		s.conn = w.window.Get("WebSocket").New(address.Get("href"))
