@@ -31,6 +31,7 @@ type page struct {
 	Token, Files, Conversation string
 	Scenarios, Uploads         []choice
 	Profiles                   []jitter.Profile
+	UploadMB                   int
 	Kinds                      []kind
 }
 
@@ -67,6 +68,7 @@ func (l *Lab) show(w http.ResponseWriter, code int, p page) {
 	p.Token, p.Files, p.Conversation = l.config.Policy.Token, l.files, firstConversation
 	p.Scenarios, p.Uploads, p.Profiles = l.offered(), l.uploads.list(), jitter.Profiles()
 	p.Kinds = []kind{kindStream, kindState, kindKey, kindFocus, kindSpeech, kindLab}
+	p.UploadMB = maxUploadBytes >> 20
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Add("Content-Security-Policy", contentPolicy)

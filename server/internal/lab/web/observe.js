@@ -3,6 +3,8 @@
 /** @typedef {import("./link.js").Entry} Entry */
 /** @typedef {(kind: Entry["kind"], text: string, more?: Partial<Entry>) => void} Note */
 
+export const dialogOpened = "Dialog opened";
+
 const longestText = 1000;
 const longestName = 120;
 const liveRegion = "[aria-live], [role=status], [role=alert], [role=log]";
@@ -27,7 +29,7 @@ export function observe(host, root, record) {
   let wasOpen = false;
   // The dialog moves focus as it opens and closes, which is before the observer below hears of it.
   const checkDialog = () => {
-    if (wasOpen !== (wasOpen = !!root.querySelector("dialog[open]"))) note("state", wasOpen ? "Dialog opened" : "Dialog closed");
+    if (wasOpen !== (wasOpen = !!root.querySelector("dialog[open]"))) note("state", wasOpen ? dialogOpened : "Dialog closed");
   };
   addEventListener("focus", checkDialog, true);
   root.addEventListener("focus", checkDialog, true);

@@ -1,4 +1,5 @@
 // Writes the bug report, and gets it to the clipboard without moving focus or the selection.
+import { dialogOpened } from "./observe.js";
 import { find, inherit, query, scenario, write } from "./page.js";
 import { details, seconds } from "./timeline.js";
 
@@ -42,21 +43,28 @@ function code(text) {
 }
 
 /**
- * Lists each transition with what was announced from then until the next.
+ * Lists each transition with what the status said from then until the next.
  * @param {Entry[]} entries
  */
 function transitions(entries) {
-  const lines = [];
-  let count = 0;
+  /** @type {{ transition?: Entry, said: Entry[] }[]} */
+  const steps = [];
   for (const entry of entries) {
-    if (entry.focus) {
-      const indent = " ".repeat(`${++count}. `.length);
-      lines.push(`${count}. ${code(`${entry.text} (${entry.detail})`)} at ${seconds(entry)} s`, `${indent}- focus: ${code(entry.focus)}`);
-    } else if (count > 0 && entry.kind === "speech" && entry.detail?.startsWith("status")) {
-      lines.push(`${" ".repeat(`${count}. `.length)}- ${entry.detail}: ${code(entry.text)}`);
-    }
+    const last = steps.at(-1);
+    // A transition fires once focus has settled, and on a slow machine its sentence may come first.
+    if (entry.kind === "state" && entry.text === dialogOpened) steps.push({ said: [] });
+    else if (entry.focus && last && !last.transition) last.transition = entry;
+    else if (entry.focus) steps.push({ transition: entry, said: [] });
+    else if (entry.kind === "speech" && entry.detail?.startsWith("status")) last?.said.push(entry);
   }
-  return count > 0 ? lines : ["None yet."];
+  if (steps.length === 0) return ["None yet."];
+  return steps.flatMap(({ transition, said }, i) => {
+    const number = `${i + 1}. `;
+    const items = said.map((entry) => `${entry.detail}: ${code(entry.text)} at ${seconds(entry)} s`);
+    if (transition?.focus) items.unshift(`focus: ${code(transition.focus)}`);
+    const title = transition ? `${code(`${transition.text} (${transition.detail})`)} at ${seconds(transition)} s` : "The dialog opened, and no transition has fired";
+    return [number + title, ...items.map((item) => `${" ".repeat(number.length)}- ${item}`)];
+  });
 }
 
 /**

@@ -11,7 +11,7 @@ export function listenToUploads() {
     write(note, `Uploading ${file.name}.`);
     input.ariaInvalid = null;
     try {
-      const { scenario, label } = await upload(file);
+      const { scenario, label } = await upload(file, Number(input.dataset.megabytes));
       [...scenarios.options].find((option) => option.value === scenario)?.remove();
       scenarios.add(new Option(label, scenario, false, true));
       write(note, `${file.name} is selected. Start a new run to play it.`);
@@ -25,9 +25,12 @@ export function listenToUploads() {
 
 /**
  * @param {File} file
+ * @param {number} megabytes The most that the server takes.
  * @returns {Promise<{ scenario: string, label: string }>}
  */
-async function upload(file) {
+async function upload(file, megabytes) {
+  // The server says this too, but a browser that is still sending may report only a broken connection.
+  if (file.size > megabytes << 20) throw new Error(`${file.name}: the file is larger than ${megabytes} MB; give it to the server with --scenario instead`);
   const response = await fetch(address("/lab/uploads", { name: file.name }), { method: "POST", body: file }).catch(() => {
     throw new Error(`${file.name}: the upload did not reach the server; check that it is running`);
   });
