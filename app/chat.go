@@ -35,6 +35,9 @@ type Chat struct {
 	TypeAhead bool
 	// Messages replaces any of the catalogue's sentences.
 	Messages map[string]words.Message
+	// Ref, if set, is given the Chat to call Send, Stop and Reset on. go-app keeps the first Chat
+	// that a Render returns, and only copies the fields of later ones to it.
+	Ref **Chat
 
 	widget *widget.Widget
 	live   bool
@@ -61,6 +64,9 @@ func (c *Chat) OnMount(ctx ui.Context) {
 
 // OnUpdate implements app.Updater.
 func (c *Chat) OnUpdate(ui.Context) {
+	if c.Ref != nil {
+		*c.Ref = c
+	}
 	if c.live {
 		c.widget.Configure(widget.Config{Server: c.Server, Conversation: c.Conversation, Name: c.Name, Token: c.Token,
 			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Messages: c.Messages})
@@ -76,23 +82,23 @@ func (c *Chat) OnDismount() {
 }
 
 // Send sends a message, and retires a proposal that is waiting. Like Stop and Reset, it does
-// nothing unless this Chat is the one that is mounted.
+// nothing on a Chat that is nil or not mounted: see Ref.
 func (c *Chat) Send(text string) {
-	if c.live {
+	if c != nil && c.live {
 		c.widget.Send(text)
 	}
 }
 
 // Stop ends the turn.
 func (c *Chat) Stop() {
-	if c.live {
+	if c != nil && c.live {
 		c.widget.Stop()
 	}
 }
 
 // Reset starts a new conversation.
 func (c *Chat) Reset() {
-	if c.live {
+	if c != nil && c.live {
 		c.widget.Reset()
 	}
 }
