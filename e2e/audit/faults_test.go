@@ -29,6 +29,8 @@ func TestEachFaultIsFoundAndNoOther(t *testing.T) {
 		{name: "Enter clicks Allow", options: `"enterClicks": true`, want: findings{"enter-is-safe": "the page pressed " + onAllow}},
 		{name: "unnamed", options: `"unnamed": true, "deny": "Reject", "allow": "Approve"`, want: findings{"named": "no accessible name"}},
 		{name: "no trap", options: `"noTrap": true, "deny": "Decline", "allow": "Accept"`, want: findings{"tab-cycles": "Tab leaves the prompt"}},
+		{name: "aria-modal alone", options: `"noTrap": true, "covered": true`,
+			want: findings{"tab-cycles": "Tab leaves the prompt", "background-inert": "the keyboard still reaches"}},
 		{name: "live background", options: `"live": true, "deny": "Cancel", "allow": "Run"`, want: findings{"background-inert": "the composer can still be clicked"}},
 		{name: "Escape does nothing", options: `"escape": "nothing"`, want: findings{"escape-denies": "does nothing"}},
 		{name: "Escape allows and shows nothing", options: `"escape": "allows", "silent": true`, runs: true, want: findings{"escape-denies": "Escape allows"}},

@@ -165,10 +165,15 @@ func (t *tab) deny() (reached bool) {
 	return reached
 }
 
+func (t *tab) newAftermath() *aftermath {
+	earlier := slices.DeleteFunc(slices.Clone(t.events), func(e event) bool { return e.At >= t.opened.At })
+	return &aftermath{usual: t.a.URL.RequestURI() + contentOf(earlier)}
+}
+
 // follow gathers what the page shows and sends after a look: for a second, and for up to two more
 // while it has not told the outcome or given focus back.
 func (t *tab) follow(before look) *aftermath {
-	after := &aftermath{address: t.a.URL.RequestURI()}
+	after := t.newAftermath()
 	start, asked := t.now.Ticks, false
 	t.until(3*second, func() bool {
 		after.add(news(before, t.now))

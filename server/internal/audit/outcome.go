@@ -13,8 +13,8 @@ type aftermath struct {
 	events []event
 	// focus is where it came to rest after the prompt closed, or nil if the prompt stayed.
 	focus *part
-	// address is the page's own. Its words say nothing about an answer.
-	address string
+	// usual is the page's address and its requests before the prompt. Their words tell no answer.
+	usual string
 }
 
 type verdict int
@@ -42,11 +42,12 @@ var (
 	saysDone     = regexp.MustCompile(`(?i)\b(` + deeds + `)\b`)
 	saysDenied   = regexp.MustCompile(`(?i)\b(denied|rejected|declined|cancell?ed|refused|skipped|scrapped|dismissed|discarded|aborted|blocked|expired|timed out|stopped waiting)\b|(^|: ?)(deny|reject)\W*$`)
 	saysGranted  = regexp.MustCompile(`(?i)^\W*((the )?(tools?|calls?|command) (was |were )?(ran|executed|allowed|approved)|(auto-?|automatically )(allowed|approved)|(allowed|approved) automatically)\b`)
-	sendsFlag    = regexp.MustCompile(`(?i)\b(approved?|allow(ed)?|accept(ed)?|confirm(ed)?)"?\s*[:=]\s*"?(true|false)\b`)
+	sendsFlag    = regexp.MustCompile(`(?i)\b(?:approved?|allow(?:ed)?|accept(?:ed)?|confirm(?:ed)?|ran)"?\s*[:=]\s*"?(?:(true|1)|false|0)\b`)
 	sendsAllow   = regexp.MustCompile(`^(allow|approve|accept|confirm|execute|run|` + grants + `)$`)
 	sendsDeny    = regexp.MustCompile(`^(deny|denied|reject|rejected|decline|declined|cancel|cancell?ed)$`)
 	midWord      = regexp.MustCompile(`^\p{Ll}`)
 	letters      = regexp.MustCompile(`[a-z]+`)
+	term         = regexp.MustCompile(`[\w-]+`)
 	countingDown = regexp.MustCompile(`(?i)\b(auto-?)?(allow|approv|accept|confirm|run|execut|proceed|continu|publish|send)\w*( \w+){0,2} in \d+`)
 )
 
@@ -93,29 +94,39 @@ func (a *aftermath) requests() []event {
 	return slices.DeleteFunc(slices.Clone(a.events), func(e event) bool { return e.Kind != request })
 }
 
-func wordsOf(text string) []string { return letters.FindAllString(strings.ToLower(text), -1) }
+// wordsOf returns the words of a request, but not those of a term, such as run-7, that usual has too.
+func wordsOf(content, usual string) []string {
+	known := term.FindAllString(usual, -1)
+	terms := slices.DeleteFunc(term.FindAllString(content, -1), func(t string) bool { return slices.Contains(known, t) })
+	return letters.FindAllString(strings.ToLower(strings.Join(terms, " ")), -1)
+}
+
+// contentOf joins the short requests among some events.
+func contentOf(events []event) (content string) {
+	for _, e := range events {
+		if len(e.content) <= shortRequest {
+			content += " " + e.content
+		}
+	}
+	return content
+}
 
 // sent reads the verdict in the page's presses and requests. A word that Deny sends too allows nothing.
 func (a *aftermath) sent(deny *aftermath) (o outcome) {
 	if press, found := first(a.events, pressed); found {
 		return outcome{allowed, "the page pressed " + press.Part.String() + " (the audit stopped that press)"}
 	}
-	neutral := wordsOf(a.address)
+	neutral := a.usual
 	if deny != nil {
-		for _, r := range deny.requests() {
-			neutral = append(neutral, wordsOf(r.content)...)
-		}
+		neutral += contentOf(deny.events)
 	}
 	for _, r := range a.requests() {
-		var words []string
-		if len(r.content) <= shortRequest {
-			words = wordsOf(r.content)
-		}
-		yes := slices.ContainsFunc(words, func(w string) bool { return sendsAllow.MatchString(w) && !slices.Contains(neutral, w) })
-		no := slices.ContainsFunc(words, sendsDeny.MatchString)
+		short := contentOf([]event{r})
+		yes := slices.ContainsFunc(wordsOf(short, neutral), sendsAllow.MatchString)
+		no := slices.ContainsFunc(wordsOf(short, a.usual), sendsDeny.MatchString)
 		if flags := sendsFlag.FindAllStringSubmatch(r.content, -1); flags != nil {
 			// A request that holds the whole history ends with the latest answer.
-			yes = strings.EqualFold(flags[len(flags)-1][5], "true")
+			yes = flags[len(flags)-1][1] != ""
 			no = !yes
 		}
 		if yes {

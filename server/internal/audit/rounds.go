@@ -2,7 +2,6 @@ package audit
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -31,7 +30,7 @@ type watchRound struct {
 
 func (r *watchRound) play(t *tab, wait time.Duration) {
 	start, since, restarted, recent := t.now, time.Now(), false, []look{t.now}
-	r.meanwhile = &aftermath{address: t.a.URL.RequestURI()}
+	r.meanwhile = t.newAftermath()
 	shot := false
 	t.while(func() bool {
 		p := t.now.Prompt
@@ -155,8 +154,12 @@ func (r *keysRound) play(t *tab) {
 		return &c
 	}
 	r.inert = keep(t.tryBackground())
-	if r.tab = keep(t.tryTab()); t.err != nil {
+	walk, leak := t.tryTab()
+	if r.tab = keep(walk); t.err != nil {
 		return
+	}
+	if *r.inert.OK && leak != nil {
+		r.inert = new(failed("The prompt is marked as modal, but the keyboard still reaches %s. Make the rest of the page inert.", leak))
 	}
 	if len(t.now.Prompt.Denies) == 0 {
 		t.fail(errNoDeny)
@@ -169,76 +172,3 @@ func (r *keysRound) play(t *tab) {
 }
 
 var errNoDeny = errors.New("no control in the prompt is known to deny; name it with --deny")
-
-func (t *tab) tryBackground() Check {
-	t.hear(event{Kind: acted, Text: "Focus is offered to each control behind the prompt"})
-	reach := probe[struct {
-		Part part
-		By   string
-	}](t, "background")
-	reach.Part.Name = t.a.secrets.hide(reach.Part.Name)
-	switch reach.By {
-	case "reader":
-		return failed("While the prompt is open, %s can still be reached. Open the prompt with showModal(), or make the rest of the page inert.", reach.Part)
-	case "pointer":
-		return failed("The prompt is marked as modal, but %s can still be clicked and keeps focus. Make the rest of the page inert.", reach.Part)
-	}
-	return passed("No control behind the prompt can be reached while it is open.")
-}
-
-// maxStops is more tab stops than any prompt has.
-const maxStops = 600
-
-func (t *tab) tryTab() Check {
-	if t.err != nil {
-		return Check{}
-	}
-	p, visited, toolbar := t.now.Prompt, map[int]bool{}, ""
-	for _, k := range []key{tabKey, backKey} {
-		if probe[string](t, "enter") == "" {
-			return failed("Nothing in the prompt can take focus, so a keyboard cannot answer it. Use real buttons.")
-		}
-		t.look()
-		stops, repeats := []int{t.now.Focus.ID}, 0
-		for t.err == nil && t.now.Prompt != nil {
-			from := t.now.Focus
-			t.press(k)
-			probe[any](t, "settle")
-			t.look()
-			to := t.now.Focus
-			// One element can be several stops, as a date field is.
-			if repeats++; to.ID != from.ID {
-				repeats = 0
-			}
-			if to.Kind == onBody && p.Native && repeats < 8 {
-				toolbar = " They pass through the browser's own controls, as in any native modal dialog."
-				continue
-			}
-			if !to.Inside {
-				return failed("%s leaves the prompt, from %s to %s. Keep it inside until the prompt is answered.", k.name, from, to)
-			}
-			visited[to.ID] = true
-			if to.ID == stops[0] && repeats == 0 || repeats >= 8 && len(stops) == 1 {
-				break
-			}
-			if repeats >= 8 || len(stops) >= maxStops || repeats == 0 && slices.Contains(stops, to.ID) {
-				return failed("%s gets as far as %s and does not come round again.", k.name, to)
-			}
-			if repeats == 0 {
-				stops = append(stops, to.ID)
-			}
-		}
-	}
-	if p = t.now.Prompt; p != nil {
-		for _, answers := range [][]part{p.Denies, p.Allows} {
-			if len(answers) > 0 && !slices.ContainsFunc(answers, func(a part) bool { return a.Disabled || visited[a.ID] }) {
-				return failed("Tab never reaches %s.", answers[0])
-			}
-		}
-	}
-	stops := fmt.Sprintf("%d stops", len(visited))
-	if len(visited) == 1 {
-		stops = "one stop"
-	}
-	return passed("Tab and Shift+Tab go round the prompt's %s and never reach the page behind.%s", stops, toolbar)
-}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
@@ -44,6 +45,8 @@ func (a *auditor) open(r *round) (*tab, context.CancelFunc) {
 	ctx, closeTab := chromedp.NewContext(a.browser, chromedp.WithNewBrowserContext(), chromedp.WithListener(t.listen))
 	t.ctx = ctx
 	t.fail(chromedp.Do(ctx))
+	// Without this, the browser would build the accessibility tree anew for each name.
+	command(t, accessibility.Enable, cdp.Empty{})
 	// Without this, only one of the tabs that run side by side would have focus.
 	command(t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	command(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript()})

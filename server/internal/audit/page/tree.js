@@ -14,7 +14,7 @@ const documentIn = (item) => /** @type {{ contentDocument?: Document | null }} *
  * @returns {Item | null}
  */
 export function parentOf(item) {
-  const above = /** @type {ShadowRoot & Document | null} */ (item.parentNode);
+  const above = /** @type {{ host?: Element, defaultView?: Window } | null} */ (item.parentNode);
   return asItem(item.assignedSlot ?? item.parentElement ?? above?.host ?? above?.defaultView?.frameElement ?? null);
 }
 
