@@ -123,6 +123,10 @@ func TestEachControlWorksByKeyboard(t *testing.T) {
 	c.Replace("more")
 	c.Press(Enter)
 	c.Expect(InTranscript("more"), stream(c, "Held at last"), FocusOn("Second message"))
+	c.TabTo("now")
+	c.Press(Left)
+	c.ChooseAbove("Release")
+	c.Expect(listed(c, "lab Will release in 10 s"))
 	c.TabTo("stream")
 	c.Press(Space)
 	c.Expect(That("no stream rows", func(Look) bool { return count(c, "stream") == 0 }), listed(c, "key Space on checkbox “stream”"))
@@ -256,14 +260,20 @@ func TestTheLabIsAccessibleInEveryLook(t *testing.T) {
 	c.Expect(stream(c, "Held"))
 	faulty := Tab(t)
 	faulty.Go(s.URL + "/lab?scenario=nothing")
-	for _, tab := range []*Chat{c, second(t, c), faulty} {
-		tab.Do(chromedp.Evaluate[chromedp.Void](string(axe)))
-		for width, scheme := range map[int64]string{1440: "light", 320: "dark"} {
-			tab.Display(width, 900, "prefers-color-scheme", scheme)
-			faults := Eval[[]string](tab, `axe.run().then(({ violations }) => violations.map(v => v.id + " " + v.nodes.map(n => n.target)))`)
-			if wide := Eval[bool](tab, `document.documentElement.scrollWidth > innerWidth`); wide || len(faults) > 0 {
-				t.Errorf("%s at %d px: %q; scrolls sideways: %v", Eval[string](tab, "document.title"), width, faults, wide)
-			}
+	check := func(tab *Chat, width int64, scheme string) {
+		t.Helper()
+		tab.Display(width, 900, "prefers-color-scheme", scheme)
+		faults := Eval[[]string](tab, `axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations.map(v => v.id + " " + v.nodes.map(n => n.target)))`)
+		if wide := Eval[bool](tab, `document.documentElement.scrollWidth > innerWidth`); wide || len(faults) > 0 {
+			t.Errorf("%s at %d px: %q; scrolls sideways: %v", Eval[string](tab, "document.title"), width, faults, wide)
 		}
 	}
+	for _, tab := range []*Chat{c, second(t, c), faulty} {
+		tab.Do(chromedp.Evaluate[chromedp.Void](string(axe)))
+		check(tab, 1440, "light")
+		check(tab, 320, "dark")
+	}
+	c.Choose("Release")
+	c.Expect(Armed)
+	check(c, 1000, "light")
 }

@@ -27,17 +27,22 @@ function joinRun(element) {
   });
   listenToControls(link);
   listenToReport(timeline, link);
-  if (chat) watchChat(chat, link);
+  if (chat) watchChat(chat, link, timeline);
   else steerChat(link);
 }
 
 /**
  * @param {Chat} chat
  * @param {Link} link
+ * @param {Timeline} timeline
  */
-function watchChat(chat, link) {
+function watchChat(chat, link, timeline) {
   keepFocus();
-  if (chat.shadowRoot) observe(chat, chat.shadowRoot, (entry) => link.observe(entry));
+  const record = (/** @type {import("./link.js").Entry} */ entry) => {
+    if (entry.kind === "state") timeline.rest();
+    link.observe(entry);
+  };
+  if (chat.shadowRoot) observe(chat, chat.shadowRoot, record);
   const previous = inherit("run", () => run);
   // If this fails, the earlier run ends by itself later.
   if (previous) fetch(address(`/lab/runs/${previous}/next`, { run }), { method: "POST" }).catch(() => {});

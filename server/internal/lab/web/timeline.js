@@ -5,6 +5,8 @@ import { find } from "./page.js";
 
 // With a screen reader on, every row in the page makes the dialog slower to open.
 const rowsAtOnce = 200;
+// Longer than the widget takes to settle focus and set its status, after its state has changed.
+const restFor = 350;
 const mostEntries = 20_000;
 
 /** @param {Entry} entry */
@@ -19,6 +21,7 @@ export class Timeline {
   /** @type {Map<Entry, HTMLElement>} */
   #rows = new Map();
   #limit = rowsAtOnce;
+  #resting = 0;
   #list = find("#entries", HTMLElement);
   #kinds = find("#kinds", HTMLElement);
   #earlier = find("#earlier", HTMLElement);
@@ -35,7 +38,16 @@ export class Timeline {
   add(entries) {
     if (entries.length === 0) return;
     this.entries = this.entries.concat(entries).sort((a, b) => a.at - b.at).slice(-mostEntries);
-    this.#draw();
+    if (!this.#resting) this.#draw();
+  }
+
+  /** Draws nothing for a moment, so that the widget's timers are not kept waiting. */
+  rest() {
+    clearTimeout(this.#resting);
+    this.#resting = window.setTimeout(() => {
+      this.#resting = 0;
+      this.#draw();
+    }, restFor);
   }
 
   // Rows that stay are not touched, so that a screen reader keeps its place among them.
