@@ -40,6 +40,9 @@ func Chromium(t testing.TB) string {
 func BrowserOptions(path string) []chromedp.ExecAllocatorOption {
 	return append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1000, 900),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		// Each of these starts a process for every window, to draw what a headless one never shows.
+		chromedp.Flag("disable-features", "SpareRendererForSitePerProcess,InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,"+
+			"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 }
 
