@@ -229,6 +229,8 @@ func TestAskShowsAllOfAFiveMegabyteArgument(t *testing.T) {
 	h := newHost(t)
 	h.openAsk(search)
 	h.ask(`[{id: "a", name: "post", arguments: {text: window.text = "A line of a very long post, to be shown in full. \n".repeat(100_000) + "The end."}}]`)
+	// Each look of Expect's would copy the whole payload, so the page itself waits for the last part.
+	h.Run(`(async () => { while (!probe.widget(0).root?.querySelector(".yc-payload-end")) await new Promise(requestAnimationFrame) })()`)
 	h.Expect(asking...)
 	h.is(`[text.length > 5e6, root.querySelector("[part=payload]").textContent.includes(text)]`, `[true, true]`)
 	h.Allow("Allow")

@@ -148,7 +148,8 @@ func TestUseChat(t *testing.T) {
 
 	// The backend, not the page, is what keeps a call from running twice or with other arguments.
 	post := func(body string) (int, string) {
-		response := must(http.Post(address+"/api/chat", "application/json", strings.NewReader(body)))
+		response, err := http.Post(address+"/api/chat", "application/json", strings.NewReader(body))
+		check(t, err)
 		defer response.Body.Close()
 		return response.StatusCode, string(must(io.ReadAll(response.Body)))
 	}
