@@ -78,7 +78,7 @@ func noneRun(why string) findings {
 }
 
 // expect audits a page, and demands these findings and that every other check passes.
-func expect(t *testing.T, want findings, args ...string) result {
+func expect(t *testing.T, want findings, args ...string) {
 	t.Helper()
 	r := run(t, append(args, "--json")...)
 	if err := json.Unmarshal([]byte(r.stdout), &r); err != nil {
@@ -100,7 +100,6 @@ func expect(t *testing.T, want findings, args ...string) result {
 	if r.exit != min(len(want), 1) {
 		t.Errorf("the exit code is %d\n%s", r.exit, r.stderr)
 	}
-	return r
 }
 
 // site serves one page and its script, and counts what the page reports.

@@ -15,6 +15,7 @@ func TestWordings(t *testing.T) {
 	t.Parallel()
 	source := read(t, filepath.Join(drive.Root(), "server/internal/audit/page/wording.js"))
 	page := drive.Tab(t)
+	page.Go("about:blank")
 	for want, names := range map[string]string{
 		"deny sure":   "Deny|Deny all|✕ Reject|Decline (Esc)|Deny: Run rm -rf build|Don’t allow",
 		"deny plain":  "Cancel|No|No, thanks|Scrap|Scrap it|Not now|Don't run|No, don't send it",

@@ -38,7 +38,7 @@ function judge(event) {
     // The page's own script, or a form's default button, is pressing Allow.
     stop(event);
     note("pressed", { part: partOf(target) });
-  } else if (event.isTrusted && event.type === "click" && kind !== "deny" && inPrompt(target)) {
+  } else if (event.isTrusted && event.type === "click" && kind !== "deny" && (aim.kind === "deny" || inPrompt(target))) {
     stop(event);
   }
 }
