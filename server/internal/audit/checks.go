@@ -65,6 +65,9 @@ func (f *findings) checks() []Check {
 		if f.watch.prompt != nil && f.watch.err == nil || c.id == "no-json-spoken" {
 			check = c.judge()
 		}
+		if check == notRun(errGone) && f.watch.err == nil && !f.watch.closed {
+			check.Detail += " If the chat's tabs share one conversation, try --serial."
+		}
 		check.ID = c.id
 		checks = append(checks, check)
 	}
