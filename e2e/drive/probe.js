@@ -92,7 +92,7 @@
       title: text("dialog[open] h2"),
       dialog: text("dialog:modal"),
       transcript: text("[role=log]"),
-      prose: [...(root.querySelector("[aria-live=polite]")?.children ?? [])].map((line) => line.textContent),
+      prose: [...(root.querySelector("[aria-live=polite]")?.children ?? [])].map((line) => line.textContent?.trim()),
       draft: /** @type {HTMLTextAreaElement | null} */ (root.querySelector(".yc-draft"))?.value.slice(0, 200000),
       armed: !!root.querySelector("[data-do=allow]:not([aria-disabled])"),
     };

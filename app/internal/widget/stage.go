@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	// titleStop is how long focus rests on the title before it goes to Deny. Straight to Deny, Orca
-	// with Chromium says nothing: it discards the focus event because the composer just went inert.
-	titleStop = 80 * time.Millisecond
+	// titleStop is the longest that focus rests on the title. Deny must have it within 150 ms.
+	titleStop = 60 * time.Millisecond
 	// quiet is how long the status waits after the dialog opens or closes. Set any sooner it is cut
 	// off by the focus move, and Firefox loses one that is set in the same task as close().
 	quiet = 250 * time.Millisecond
@@ -22,15 +21,15 @@ type stage struct {
 	dialog ui.Value
 	open   bool // as far as the widget knows
 	status status
-	// opener is the host's control that had focus when the dialog opened, or null.
-	opener ui.Value
-	// toDeny is the timer that ends the stop on the title. Host events wait in held until then.
-	toDeny int
-	held   []func()
+	opener opener
+	// Host events wait in held until focus has passed its stop.
+	stop  *stop
+	held  []func()
+	hurry ui.Func // listens for keys during a stop outside the dialog
 }
 
 func (w *Widget) setStage() {
-	w.stage = stage{dialog: w.find("dialog"), opener: ui.Null()}
+	w.stage = stage{dialog: w.find("dialog"), hurry: w.callback(w.hurry)}
 	w.makeStatus()
 }
 
@@ -45,7 +44,11 @@ func (w *Widget) perform() {
 		case machine.CloseDialog:
 			w.closeDialog()
 		case machine.Focus:
-			w.focus(e)
+			if e.Control == machine.Composer && !w.anyFocus() {
+				w.giveBack(opener{})
+			} else {
+				w.focus(e)
+			}
 		case machine.Say:
 			w.stage.status.queue(e)
 		case machine.Speak:
@@ -75,51 +78,38 @@ func (w *Widget) openDialog() {
 	if !w.Model.Machine.State.Modal() || s.open {
 		return // a later event of the same frame has closed it again
 	}
-	if s.opener = ui.Null(); w.anyFocus() && !w.focused().Truthy() {
-		s.opener = w.deepFocus()
-	}
+	w.goOn()
+	s.opener = w.noteOpener()
 	w.moveStatus(".yc-status-away")
 	s.open = true
+	// What comes back from being inert is new to Chromium, and Orca would speak all of it again.
+	w.clearProse()
 	s.dialog.Call("showModal")
 	title := w.find(".yc-title")
 	title.Call("focus")
-	s.toDeny = w.after(titleStop, func() {
-		s.toDeny = 0
-		if focused := w.focused(); !focused.Truthy() || focused.Equal(title) {
-			w.focus(machine.Focus{Control: machine.Deny})
-		}
-		w.flushEvents()
-	})
+	w.stopIn(title, titleStop, func() { w.focus(machine.Focus{Control: machine.Deny}) })
 }
 
 func (w *Widget) closeDialog() {
 	s := &w.stage
-	w.cancel(s.toDeny)
-	s.open, s.toDeny = false, 0
+	s.open, s.stop = false, nil
 	s.dialog.Call("close")
 	w.moveStatus(".yc-status-home")
-	// close() gives focus back by itself, but in Chromium a text field then has no caret and takes
-	// no typing, and focus() does nothing for an element that has focus.
-	if w.anyFocus() {
-		w.deepFocus().Call("blur")
-	}
-	if s.opener.Truthy() {
-		s.opener.Call("focus")
-	}
-	if !w.Model.Alone && !(s.opener.Truthy() && s.opener.Equal(w.deepFocus())) {
-		w.focus(machine.Focus{Control: machine.Composer})
-	}
-	s.opener = ui.Null()
+	w.giveBack(s.opener)
+	s.opener = opener{}
 }
 
 // leaveStage closes the dialog of a widget that is being removed, and gives the host its focus back.
 func (w *Widget) leaveStage() {
-	if s := &w.stage; s.open {
+	s := &w.stage
+	if s.open {
+		s.stop = nil
 		s.dialog.Call("close")
-		if s.opener.Truthy() {
-			s.opener.Call("focus")
+		if s.opener.control != nil {
+			w.returnTo(s.opener)
 		}
 	}
+	w.goOn()
 }
 
 func (w *Widget) focus(e machine.Focus) {
@@ -151,11 +141,15 @@ func (w *Widget) focus(e machine.Focus) {
 // stamp dates the dialog's content by the frame that shows it. A hidden tab draws no frame, so a
 // press that arrives as the tab comes back is still too early.
 func (w *Widget) stamp(epoch int) {
+	w.onFrame(func() { w.post(machine.Shown{Epoch: epoch, At: w.now()}) })
+}
+
+func (w *Widget) onFrame(run func()) {
 	var frame ui.Func
 	frame = ui.FuncOf(func(ui.Value, []ui.Value) any {
 		frame.Release()
 		if !w.released {
-			w.post(machine.Shown{Epoch: epoch, At: w.now()})
+			run()
 		}
 		return nil
 	})
@@ -169,7 +163,7 @@ func (w *Widget) tell(name string, detail map[string]any) {
 }
 
 func (w *Widget) flushEvents() {
-	for s := &w.stage; s.toDeny == 0 && len(s.held) > 0; {
+	for s := &w.stage; s.stop == nil && len(s.held) > 0; {
 		fire := s.held[0]
 		s.held = s.held[1:]
 		fire()

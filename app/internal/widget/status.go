@@ -17,6 +17,9 @@ const (
 	// proseLife is how long spoken prose stays in its region, where browse mode would find it again.
 	proseLife  = 20 * time.Second
 	proseNodes = 100
+	// blank is silent, but tells one insertion from another. Orca takes an insertion into a live
+	// region for an echo, and drops it, if its text is that of the last one in any live region.
+	blank = "\u00a0"
 )
 
 // status is the one role=status node. go-app does not know of it, so it can move freely.
@@ -30,6 +33,7 @@ type status struct {
 	hold  int
 	moved bool
 	sweep int // the timer that empties the prose region
+	lines int // how many that region has been given
 }
 
 func (w *Widget) makeStatus() {
@@ -92,7 +96,7 @@ func (w *Widget) flushStatus() {
 	text := strings.Join(sentences, " ")
 	if text == s.text && text != "" {
 		// The same text again is no change to a screen reader, so the node is emptied first.
-		s.set("")
+		s.set(blank)
 		w.holdStatus(dwell, true)
 		return
 	}
@@ -104,12 +108,19 @@ func (w *Widget) flushStatus() {
 // speak appends to the polite region.
 func (w *Widget) speak(text string) {
 	region, line := w.find(".yc-prose"), w.document.Call("createElement", "div")
-	line.Set("textContent", text)
+	s := &w.stage.status
+	s.lines++
+	line.Set("textContent", text+strings.Repeat(blank, 1+s.lines%2))
 	region.Call("append", line)
 	if region.Get("childElementCount").Int() > proseNodes {
 		region.Get("firstChild").Call("remove")
 	}
-	s := &w.stage.status
 	w.cancel(s.sweep)
-	s.sweep = w.after(proseLife, func() { region.Call("replaceChildren") })
+	s.sweep = w.after(proseLife, w.clearProse)
+}
+
+func (w *Widget) clearProse() {
+	if region := w.find(".yc-prose"); region.Truthy() {
+		region.Call("replaceChildren")
+	}
 }
