@@ -52,7 +52,7 @@ turns:
 	chat.Moved("idle > streaming: sent", "Message", "Responding.")
 	chat.Send("ignored")
 	chat.Expect(Draft(""), InTranscript("Once upon a time"))
-	chat.Until(`(d => d.readOnly && d.ariaDisabled === "true" && d.ariaDescribedByElements[0].textContent === "The agent is responding.")(root.activeElement)`)
+	chat.Until(`(d => d.readOnly && d.ariaDisabled === "true" && d.ariaDescribedByElements[0].textContent === "The agent is at work.")(root.activeElement)`)
 	chat.Choose("Stop")
 	chat.Moved("streaming > cancelled: stopped", "Message", "Generation stopped.")
 

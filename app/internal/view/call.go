@@ -41,9 +41,15 @@ func (m *Model) item(id string) ui.UI {
 		m.problem(item.Call),
 		when(item.Arriving, func() ui.UI { return text("p", "yc-muted", m.Say("dialog.arriving")) }),
 		when(shown, func() ui.UI {
-			// The description points inside the region, since the region's name would replace its text.
-			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region, "data-id", id, "data-digest", item.Digest},
+			// Orca speaks a focused region's name and description, but not the elements in it. The
+			// description points inside the region, since the region's name would replace its text.
+			long := !speakable(item)
+			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region,
+				"aria-describedby", m.id(id + "-payload" + flag(long, "-long")), "data-id", id, "data-digest", item.Digest},
 				el("div", attrs{"id", m.id(id + "-payload")}, m.payload(call), m.consent()),
+				when(long, func() ui.UI {
+					return el("span", attrs{"id", m.id(id + "-payload-long"), "hidden", "true"}, ui.Text(m.Say("payload.long")))
+				}),
 				when(item.Whole(), func() ui.UI { return div("yc-payload-end") }))
 		}),
 		when(editing, func() ui.UI { return m.memo("", 0, func() ui.UI { return m.editor(call()) }) }),
@@ -58,6 +64,19 @@ func (m *Model) item(id string) ui.UI {
 		when(shown && q.Complete && item.Covers != nil && item.Allowable(), func() ui.UI { return m.remember(item) }),
 		when(several && item.Allowable(), func() ui.UI { return m.allow(item, name(m.named(item.Buttons.Allow, "dialog.allow"))) }),
 	)
+}
+
+// speakable reports whether all of a payload fits in a description. Chromium builds one from the
+// first 100 nodes and drops the rest without a sign.
+func speakable(item machine.Item) bool {
+	const perPiece, perMark, budget = 5, 3, 70
+	nodes := 0
+	for _, piece := range item.Payload[:rawStart(item.Call)] {
+		if nodes += perPiece + perMark*(len(marked(piece.Text))/2); nodes > budget {
+			return false
+		}
+	}
+	return item.Whole()
 }
 
 func (m *Model) consent() ui.UI {

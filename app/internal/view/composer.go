@@ -19,10 +19,9 @@ func (m *Model) footer() ui.UI {
 
 func (m *Model) composer() ui.UI {
 	state, readOnly := m.Machine.State, m.Machine.ReadOnly()
-	busy := ""
-	if state.Busy() || state == machine.AwaitingReview {
-		busy = m.Say("composer.busy." + string(state))
-	}
+	// Orca with Chromium speaks each change of the focused field's description, so one text serves
+	// for all the busy states. The status tells them apart.
+	description := flag(state.Busy(), m.id("busy")) + flag(state == machine.AwaitingReview, m.id("review"))
 	only := func(shown bool, action, key string, more ...string) ui.UI {
 		return when(shown, func() ui.UI { return button(action, m.Say(key), append(more, "part", "button "+action)...) })
 	}
@@ -31,13 +30,14 @@ func (m *Model) composer() ui.UI {
 		el("textarea", attrs{"class", "yc-draft", "part", "draft", "rows", "1", "dir", "auto", "enterkeyhint", "send",
 			"aria-label", m.Say("composer.name"), "placeholder", m.Say("composer.hint"),
 			"readonly", flag(readOnly, "true"), "aria-disabled", unavailable(readOnly),
-			"aria-describedby", flag(busy != "", m.id("busy"))}),
+			"aria-describedby", description}),
 		div("yc-actions",
 			only(state.Busy(), "stop", "composer.stop."+string(state)),
 			only(state == machine.AwaitingReview, "review", "composer.review", "class", "yc-primary"),
 			only(state == machine.Failed, "retry", "composer.retry"),
 			button("send", m.Say("composer.send"), "class", "yc-primary", "part", "button send", "aria-disabled", unavailable(!state.Resting())),
 		),
-		el("span", attrs{"id", m.id("busy"), "hidden", "true"}, ui.Text(busy)),
+		el("span", attrs{"id", m.id("busy"), "hidden", "true"}, ui.Text(m.Say("composer.busy"))),
+		el("span", attrs{"id", m.id("review"), "hidden", "true"}, ui.Text(m.Say("composer.busy.awaiting_review"))),
 	)
 }
