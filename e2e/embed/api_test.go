@@ -80,9 +80,10 @@ func TestNoScriptAllows(t *testing.T) {
 		host.dispatchEvent(new CustomEvent("yourcall-decision", {detail: {id, verdicts: [{id: calls[0].id, allowed: true}]}}));
 		host.dataset.state = "executing";
 	})(probe.focused())`)
-	h.Run(`host.send("refund")`)
+	h.Run(`host.send("prose")`)
 	h.Moved("awaiting_confirm > cancelled: retired", "Message", "")
-	h.Expect(asking...)
+	h.Expect(State("idle"), InTranscript("modal dialog pattern"))
+	propose(h.Chat)
 	h.Run(`host.stop()`)
 	h.Moved("awaiting_confirm > cancelled: run_cancelled", "Message", "Tool run cancelled.")
 	propose(h.Chat)
