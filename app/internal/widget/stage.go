@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// titleStop is the longest that focus rests on the title. Deny must have it within 150 ms.
+	// titleStop is the longest that a stop in the title lasts. Deny must have focus within 150 ms.
 	titleStop = 60 * time.Millisecond
 	// quiet is how long the status waits after the dialog opens or closes. Set any sooner it is cut
 	// off by the focus move, and Firefox loses one that is set in the same task as close().
@@ -85,9 +85,9 @@ func (w *Widget) openDialog() {
 	// What comes back from being inert is new to Chromium, and Orca would speak all of it again.
 	w.clearProse()
 	s.dialog.Call("showModal")
-	title := w.find(".yc-title")
-	title.Call("focus")
-	w.stopIn(title, titleStop, func() { w.focus(machine.Focus{Control: machine.Deny}) })
+	toDeny := func() { w.focus(machine.Focus{Control: machine.Deny}) }
+	toDeny()
+	w.stopIn(w.find(".yc-title"), titleStop, toDeny)
 }
 
 func (w *Widget) closeDialog() {

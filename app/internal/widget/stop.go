@@ -21,6 +21,10 @@ type stop struct {
 // skips every focus event but the last, however long the stop, and it skips no move of the caret.
 // The limit ends a stop for which no frame is drawn, as in a hidden tab.
 func (w *Widget) stopIn(element ui.Value, limit time.Duration, next func()) {
+	// Firefox reports focus before the caret, so there focus must stop too and arrive a frame later.
+	if firefox := !w.window.Get("mozInnerScreenX").IsUndefined(); firefox {
+		element.Call("focus", map[string]any{"preventScroll": true})
+	}
 	w.document.Call("getSelection").Call("collapse", element, 0)
 	this := &stop{w.deepFocus(), next}
 	w.stage.stop = this
@@ -74,10 +78,6 @@ func (w *Widget) giveBack(to opener) {
 	mark.Set("tabIndex", -1)
 	w.find(".yc-status-home").Call("append", mark)
 	w.after(markLife, func() { mark.Call("remove") })
-	// Firefox reports focus before the caret, so there the field must not have focus until later.
-	if firefox := !w.window.Get("mozInnerScreenX").IsUndefined(); firefox {
-		mark.Call("focus", map[string]any{"preventScroll": true})
-	}
 	w.stopIn(mark, quiet, arrive)
 	w.window.Call("addEventListener", "keydown", w.stage.hurry, true)
 }
