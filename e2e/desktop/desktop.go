@@ -18,7 +18,7 @@ import (
 )
 
 // Patience is how long a condition may take. It is long because it only matters when a test fails.
-const Patience = 20 * time.Second
+const Patience = 45 * time.Second
 
 // Desktop is a display, a window manager and a session bus. None of them is the user's own.
 type Desktop struct {

@@ -39,6 +39,11 @@ var rows = []struct {
 		c.Key("space")
 		c.denied()
 	}},
+	{"typing with no pause after Escape", func(c *chat) {
+		c.propose()
+		c.Run(c.t, "xdotool", "key", "--delay", "0", "Escape", "o", "k")
+		c.See("both keys in the draft", func(l drive.Look) bool { return l.State == "cancelled" && l.Draft == "ok" })
+	}},
 	{"Tab cycle", func(c *chat) {
 		c.propose()
 		stops := []string{"Deny", "Payload: Write note.txt", "Details", "Edit", "Don't ask again in this chat", "Reason, if you deny (optional)", "Allow", "Deny"}
@@ -105,8 +110,21 @@ func TestKeyboard(t *testing.T) {
 					t.Fatalf("the dialog opened %d times, holds %q, and there are %d status nodes", look.Opened-c.before.Opened, look.Dialog, look.Statuses)
 				}
 			}
+			richEditor(t, browser, c.server)
 		})
 	}
+}
+
+// richEditor checks that ask() gives a page's editor its caret back.
+func richEditor(t *testing.T, browser *desktop.Browser, server *drive.Server) {
+	page := browser.Open(t, `<div id="editor" contenteditable aria-label="Editor">ac</div>`)
+	page.Do(`editor.focus(), getSelection().collapse(editor.firstChild, 1)`)
+	page.Do(`import("` + server.URL + `/yourcall.js").then(({ ask }) => void ask([{ id: "a", name: "wave" }]))`)
+	page.Expect("awaiting_confirm", "Deny")
+	page.Key("Escape")
+	page.Expect("cancelled", "Editor")
+	page.Key("b")
+	page.Until(`editor.textContent === "abc"`)
 }
 
 type chat struct {

@@ -1,0 +1,177 @@
+//go:build reader
+
+package reader
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/yourcall/yourcall/e2e/desktop"
+)
+
+// silence is how long Orca must have said nothing before the next key, which would cut it short.
+// Orca holds a live region's text back for 100 ms.
+const silence = 200 * time.Millisecond
+
+// session is Orca and a browser on one desktop.
+type session struct {
+	browser *desktop.Browser
+	speech  *speech
+}
+
+func startSession(t *testing.T, engine desktop.Engine) session {
+	desktop.Need(t, "orca")
+	engine.Find(t)
+	// Orca refuses to start beside another of the same user, whatever its display.
+	turn := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("yourcall-orca-%d.lock", os.Getuid())))
+	if err := turn.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { turn.Close() })
+
+	d := desktop.New(t)
+	socket := filepath.Join(d.Home, "speech")
+	s := session{speech: listenForSpeech(t, socket)}
+	d.Setenv("SPEECHD_ADDRESS=unix_socket:"+socket, "ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1")
+	// Reading a new page from top to bottom would race with the story's first keys.
+	settings := `{"general": {"sayAllOnLoad": false}, "profiles": {"default": {"profile": ["Default", "default"]}}, "pronunciations": {}, "keybindings": {}}`
+	if err := os.WriteFile(filepath.Join(d.Home, "user-settings.conf"), []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"--disable", "braille", "--user-prefs", d.Home}
+	if path := os.Getenv("ORCA_DEBUG"); path != "" {
+		args = append(args, "--debug-file", path+"-"+engine.Name)
+	}
+	d.Start("orca", args...)
+	if !desktop.Wait(func() bool { said, _ := s.speech.since(0); return slices.Contains(said, "Screen reader on.") }) {
+		t.Fatal("Orca did not start; it cannot while you are running another")
+	}
+	s.browser = d.Browse(engine)
+	return s
+}
+
+// listener follows Orca's speech through one story.
+type listener struct {
+	*desktop.Page
+	t      *testing.T
+	speech *speech
+	start  int // the story's first utterance
+	next   int // the first that no Hear has passed
+	// due is how many times each sentence has been expected.
+	due map[string]int
+}
+
+func (s session) listen(t *testing.T, open func() *desktop.Page) *listener {
+	before, _ := s.speech.since(0)
+	l := &listener{t: t, speech: s.speech, next: len(before), due: map[string]int{}}
+	l.Page = open()
+	t.Cleanup(func() { t.Logf("Orca said:\n%s", transcript(l.all())) })
+	l.start = l.next
+	return l
+}
+
+func (l *listener) all() []string {
+	said, _ := l.speech.since(l.start)
+	return said
+}
+
+// transcript begins a line at each cancel, which is nearly always a key.
+func transcript(said []string) string {
+	var lines []string
+	for line := range strings.SplitSeq(strings.Join(said, " | "), cancel) {
+		if line = strings.Trim(line, " |"); len(line) > 1 {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// spokenJSON matches a brace, or a quoted key, as a symbol or by the name that Orca gives it.
+var spokenJSON = regexp.MustCompile(`[{}]|\bbrace\b|"\w+" ?(:|colon)`)
+
+// Hear waits until Orca has said the phrases in order and has then fallen silent. It fails if one
+// came twice or was cut short, if an earlier sentence came again, or if any JSON was spoken.
+func (l *listener) Hear(phrases ...string) {
+	l.t.Helper()
+	said := l.await(phrases)
+	text := strings.Join(said, " ")
+	for _, phrase := range phrases {
+		if n := strings.Count(text, phrase); n != 1 {
+			l.t.Errorf("Orca said %q %d times in %q", phrase, n, said)
+		}
+		if _, after, _ := strings.Cut(text, phrase); strings.Contains(after, cancel) {
+			l.t.Errorf("Orca cut %q short in %q", phrase, said)
+		}
+		// A sentence comes from a live region. The name of a control may be heard at any time.
+		if strings.HasSuffix(phrase, ".") {
+			l.due[phrase]++
+		}
+	}
+	// What a permission covers is worded like a step.
+	story := strings.ReplaceAll(strings.Join(l.all(), " "), "Covers: W", "Covers: w")
+	for sentence, due := range l.due {
+		if n := strings.Count(story, sentence); n > due {
+			l.t.Errorf("Orca has said %q %d times, want %d", sentence, n, due)
+			l.due[sentence] = n
+		}
+	}
+	if spokenJSON.MatchString(text) {
+		l.t.Errorf("Orca spoke JSON in %q", said)
+	}
+}
+
+// await returns what Orca has said since the last time, once that holds the phrases and has ended.
+func (l *listener) await(phrases []string) (said []string) {
+	l.t.Helper()
+	missing := "silence"
+	if !desktop.Wait(func() bool {
+		var quiet time.Duration
+		said, quiet = l.speech.since(l.next)
+		rest, found := strings.Join(said, " "), false
+		for _, missing = range phrases {
+			if _, rest, found = strings.Cut(rest, missing); !found {
+				return false
+			}
+		}
+		return quiet >= silence
+	}) {
+		look := l.Look()
+		l.t.Fatalf("waited in vain for %q in %q\nstate %s, focus on %q, status %q", missing, said, look.State, look.Focus, look.Status)
+	}
+	l.next += len(said)
+	return said
+}
+
+// Type types text, and lets Orca catch up with its echo.
+func (l *listener) Type(text string) {
+	l.t.Helper()
+	l.Page.Type(text)
+	l.Hear()
+}
+
+// Press presses a key and hears what follows.
+func (l *listener) Press(key string, phrases ...string) {
+	l.t.Helper()
+	l.Key(key)
+	l.Hear(phrases...)
+}
+
+// Reach presses a key until focus is on a control whose name has a prefix, and hears what follows.
+func (l *listener) Reach(key, name string, phrases ...string) {
+	l.t.Helper()
+	for range 30 {
+		if strings.HasPrefix(l.Step(key), name) {
+			l.Hear(phrases...)
+			return
+		}
+	}
+	l.t.Fatalf("%s never reached %q", key, name)
+}
