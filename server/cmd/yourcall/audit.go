@@ -87,7 +87,7 @@ func auditPage(args []string, stdout, stderr io.Writer) error {
 	fmt.Fprintln(stderr, "Warning: the audit sends its message four times and never presses Allow, but a page that allows by itself, or on Escape or Enter, will run its tool.")
 	o.Progress = func(line string) {
 		if ctx.Err() == nil {
-			fmt.Fprintln(stderr, terminalSafe(line))
+			fmt.Fprintln(stderr, forTerminal(line))
 		}
 	}
 	report := audit.Run(ctx, o.Options)
@@ -98,7 +98,7 @@ func auditPage(args []string, stdout, stderr io.Writer) error {
 	if o.asJSON {
 		err = report.WriteJSON(stdout)
 	} else {
-		_, err = fmt.Fprintf(stdout, "%s\n%s\n", terminalSafe(report.Text()), report.Summary())
+		_, err = fmt.Fprintf(stdout, "%s\n%s\n", forTerminal(report.Text()), report.Summary())
 	}
 	if err == nil && o.html != "" {
 		if page, err = os.Create(o.html); err == nil {

@@ -6,9 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/yourcall/yourcall/server/internal/stream"
 )
@@ -70,7 +68,7 @@ func printReadingJSON(w io.Writer, format stream.Format, reading stream.Reading)
 func printReading(w io.Writer, format stream.Format, reading stream.Reading) error {
 	var out strings.Builder
 	row := func(label, text string) {
-		fmt.Fprintf(&out, "%-8s%s\n", label, strings.ReplaceAll(terminalSafe(text), "\n", "\n        "))
+		fmt.Fprintf(&out, "%-8s%s\n", label, strings.ReplaceAll(forTerminal(text), "\n", "\n        "))
 	}
 	row("format", string(format))
 	if reading.Text != "" {
@@ -90,17 +88,4 @@ func printReading(w io.Writer, format stream.Format, reading stream.Reading) err
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
-}
-
-// terminalSafe spells out the characters with which a model's text could drive a terminal.
-func terminalSafe(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

@@ -26,7 +26,7 @@ func TestInspect(t *testing.T) {
 		"whole.sse --json": whole,
 		"--json whole.sse": whole,
 		"cut.sse --json":   start + `],"error":"cut.sse:2: the stream ends inside the arguments of write_file; record it again"}` + "\n",
-		"whole.sse":        "format  openai-chat\ntext    <a>\\x1b[2J\ncall    write_file {\"n\":1, \"n\":12345678901234567890}\n",
+		"whole.sse":        "format  openai-chat\ntext    <a>⟨U+001B⟩[2J\ncall    write_file {\"n\":1, \"n\":12345678901234567890}\n",
 	} {
 		var out strings.Builder
 		if err := inspect(strings.Fields(args), &out, io.Discard); err != nil || out.String() != want {
