@@ -37,7 +37,9 @@ func Run() error {
 	}
 	engine.ConsumeAll()
 	w.Start(component.JSValue(), scope.Get("host"), func(then func()) {
-		component.ctx.Update()
+		if !w.Model.UpdateTail() {
+			component.ctx.Update()
+		}
 		engine.ConsumeAll()
 		then()
 	})

@@ -70,6 +70,8 @@ func (m *Model) blocks(n int) *list {
 		stamp:  func(_, to int) int { return m.Transcript.At(n).BlockStamps[to-1] },
 		row:    func(i int) ui.UI { return m.block(m.Transcript.At(n).Blocks[i]) },
 		spans:  blockSpans,
+
+		updated: func(from, span int, ctx ui.Context) { m.noteTail(n, from, span, ctx) },
 	}
 }
 

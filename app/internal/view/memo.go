@@ -11,6 +11,14 @@ type memo struct {
 	// go-app keeps the first draw that it was given for a key, so draw must read what it shows
 	// from the Model and not from variables that it captured.
 	draw func() ui.UI
+	// updated, if set, is called before each draw but the first.
+	updated func(ui.Context)
+}
+
+func (c *memo) OnUpdate(ctx ui.Context) {
+	if c.updated != nil {
+		c.updated(ctx)
+	}
 }
 
 func (c *memo) Render() ui.UI { return c.draw() }
@@ -31,6 +39,8 @@ type list struct {
 	row   func(i int) ui.UI
 	// spans are the sizes of the nested groups that hold the rows, largest first and ending in 1.
 	spans []int
+	// updated, if set, hears of each group that is drawn again.
+	updated func(from, span int, ctx ui.Context)
 }
 
 // rows draws a list as a tree of groups, so that a change costs the tree's depth and not the list's
@@ -52,12 +62,16 @@ func (m *Model) group(l *list, start, level int) ui.UI {
 			children = append(children, el("div", nil))
 			continue
 		}
-		children = append(children, &memo{Stamp: l.stamp(from, to), From: from, To: to, Edition: m.Edition, draw: func() ui.UI {
+		child := &memo{Stamp: l.stamp(from, to), From: from, To: to, Edition: m.Edition, draw: func() ui.UI {
 			if span == 1 {
 				return l.row(at)
 			}
 			return m.group(l, at, level)
-		}})
+		}}
+		if l.updated != nil && span > 1 {
+			child.updated = func(ctx ui.Context) { l.updated(at, span, ctx) }
+		}
+		children = append(children, child)
 	}
 	return div(flag(level == len(l.spans)-1, "yc-rows"), children...)
 }

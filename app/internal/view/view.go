@@ -33,10 +33,13 @@ type Model struct {
 
 	// Stamp changes with anything but the transcript, and Edition with the wording.
 	Stamp, Edition int
+
+	tail tail
 }
 
 // Render draws the whole widget.
 func (m *Model) Render() ui.UI {
+	m.tail = tail{}
 	if m.Alone {
 		return el("div", attrs{"class", "yc yc-alone"},
 			div("yc-status-home yc-hidden"), m.memo("", m.Stamp, m.dialog))

@@ -52,6 +52,7 @@ type Widget struct {
 	drawing, dirty bool
 	effects        []machine.Effect
 	drawnStamp     int
+	rehearsed      bool
 }
 
 // Start brings a drawn Model to life. Events are fired at host. Draw must bring the DOM up to date
@@ -200,6 +201,11 @@ func (w *Widget) receive(event wire.Event) {
 	}
 	asks := event.State != nil && event.State.Phase == wire.AwaitingConfirm || event.Type == wire.Rejected
 	w.post(machine.Received{Event: event, Typing: asks && !m.Alone && w.typing()})
+	if !w.rehearsed && m.Machine.State == machine.Streaming {
+		// The wait for a model's first token is time to spare.
+		w.rehearsed = true
+		w.after(0, m.Rehearse)
+	}
 }
 
 // post runs an event through the machine. Requests leave at once; other effects wait for the view.

@@ -1,0 +1,39 @@
+package view
+
+import ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+// tail is the group of blocks in which the latest reply ends. Most text changes nothing else, and
+// the way down to it from the root costs more than drawing it.
+type tail struct {
+	group, parent *ui.Context
+	entry, from   int
+	// What the Model's and the entry's stamps were when the whole view was last drawn.
+	stamp, entryStamp int
+}
+
+// noteTail hears of each group of reply n's blocks that is drawn again, outermost first.
+func (m *Model) noteTail(n, from, span int, ctx ui.Context) {
+	switch entry := m.Transcript.At(n); {
+	case span == blockSpans[0]:
+		m.tail = tail{parent: &ctx}
+	case span == blockSpans[1] && len(entry.Blocks) <= from+span:
+		m.tail = tail{&ctx, m.tail.parent, n, from, m.Stamp, entry.Stamp}
+	}
+}
+
+// UpdateTail has go-app draw only the end of the latest reply, if nothing else has changed since the
+// last Render, and reports whether it did.
+func (m *Model) UpdateTail() bool {
+	t := m.tail
+	first, end := m.Transcript.Bounds()
+	if t.group == nil || t.stamp != m.Stamp || t.entry != end-1 || m.Transcript.Stamp(first, t.entry) > t.entryStamp {
+		return false
+	}
+	stamps := m.Transcript.At(t.entry).BlockStamps
+	if len(stamps) <= t.from || len(stamps) > t.from+blockSpans[1] || t.from > 0 && stamps[t.from-1] > t.entryStamp {
+		return false
+	}
+	t.group.Update()
+	t.parent.PreventUpdate()
+	return true
+}
