@@ -79,6 +79,7 @@ func (w *Widget) openDialog() {
 		return // a later event of the same frame has closed it again
 	}
 	w.goOn()
+	w.flushEvents() // those of the last close must not wait until focus is on the next Deny
 	s.opener = w.noteOpener()
 	w.moveStatus(".yc-status-away")
 	s.open = true
