@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/chromedp"
 
 	. "github.com/yourcall/yourcall/e2e/drive"
@@ -202,6 +204,25 @@ func TestThePayloadIsShownAsTextWithInvisibleCharactersMarked(t *testing.T) {
 	chat.Expect(Titled("Send a message to ann⟨U+202E⟩moc.example?"), InDialog("<img src=x onerror=alert(1)> **b**⟨U+200B⟩"))
 	chat.Until(`!root.querySelector("img") && !/[\u202e\u200b]/.test(root.querySelector("dialog").textContent)`)
 	chat.Until(`root.querySelector("[data-do=allow]").ariaDescribedByElements.map(e => e.textContent).join().includes("**b**")`)
+}
+
+// Chromium builds a description from the first 100 nodes only.
+func TestAShortPayloadOfManyPartsIsAllowsWholeDescription(t *testing.T) {
+	t.Parallel()
+	arguments := ""
+	for n := range 40 {
+		arguments += fmt.Sprintf("k%d: %d, ", n, n)
+	}
+	_, chat := asking(t, "{tool: tune, arguments: {"+arguments+"last: wipe}}")
+	tree, err := chromedp.Call(chat.Context, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(tree.Nodes, func(n *accessibility.Node) bool {
+		return n.Name != nil && string(n.Name.Value) == `"Allow"` && n.Description != nil && strings.Contains(string(n.Description.Value), "k39 39 last wipe")
+	}) {
+		t.Error("no Allow is described by the whole payload")
+	}
 }
 
 func TestLateArgumentsUpdateTheOpenDialog(t *testing.T) {

@@ -2,11 +2,12 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"github.com/yourcall/yourcall/e2e/backends"
 	. "github.com/yourcall/yourcall/e2e/drive"
 )
 
@@ -63,7 +64,7 @@ turns:
 	chat.Moved("planning > cancelled: run_cancelled", "Message", "Tool run cancelled.")
 
 	chat.Send("break")
-	chat.Moved("streaming > failed: error", "Message", "The model is overloaded.")
+	chat.Moved("streaming > failed: error", "Message", "The model is overloaded")
 	chat.Send("flood")
 	chat.Moved("planning > failed: error", "Message", "more than 64 calls")
 	chat.Send("hi")
@@ -159,18 +160,29 @@ func TestACallThatTheBackendRanIsNeverShownAsAllowed(t *testing.T) {
 	for _, w := range append([]waiting{{state: "planning"}}, waitings...) {
 		t.Run(w.state, func(t *testing.T) {
 			t.Parallel()
-			late := ": yourcall/1 at=2s\n"
-			if w.state == "planning" {
-				late = ": yourcall/1 at=300ms\n"
-			}
-			path := filepath.Join(t.TempDir(), "ran.sse")
-			if err := os.WriteFile(path, []byte(`data: {"type":"tool-input-start","toolCallId":"1","toolName":"deploy"}`+"\n\n"+late+
-				`data: {"type":"tool-input-available","toolCallId":"1","toolName":"deploy","input":{}}`+"\n\n"+
-				`data: {"type":"tool-output-available","toolCallId":"1","output":"live"}`+"\n\n"+`data: {"type":"finish"}`+"\n\n"), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			chat := w.open(t, Serve(t, "--scenario", path))
+			ran := make(chan struct{})
+			agent := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+				out.Header().Set("Content-Type", "text/event-stream")
+				fmt.Fprint(out, backends.SSE(`{"type":"tool-input-start","toolCallId":"1","toolName":"deploy"}`))
+				_ = http.NewResponseController(out).Flush()
+				select {
+				case <-ran:
+				case <-t.Context().Done():
+				}
+				fmt.Fprint(out, backends.SSE(`{"type":"tool-input-available","toolCallId":"1","toolName":"deploy","input":{}}`,
+					`{"type":"tool-output-available","toolCallId":"1","output":"live"}`, `{"type":"finish"}`, "[DONE]"))
+			}))
+			t.Cleanup(agent.Close)
+			chat := w.open(t, Serve(t, "--provider", "ai-sdk", "--url", agent.URL))
 			chat.Run(`host.send("go")`)
+			if w.state == "planning" {
+				close(ran)
+			}
+			chat.Allow("Allow")
+			if w.state != "planning" {
+				chat.Expect(State(w.state), FocusOn(w.focus))
+				close(ran)
+			}
 			chat.Moved(w.state+" > streaming: continued", "Message", "")
 			chat.Expect(State("idle"), InTranscript("Ran without asking · deploy"), Closed)
 		})

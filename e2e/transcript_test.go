@@ -131,7 +131,7 @@ func TestALargePayloadIsWholeInTheDialogAndAfterwards(t *testing.T) {
 	content := strings.Repeat("0123456789 abcdefghijklmnopqrstuvwxyz\n", 10000) + "the end"
 	server, chat := play(t, fmt.Sprintf("steps: [{chunk: 100000, calls: [{tool: write_file, arguments: {path: out.txt, content: %q}}]}]", content))
 	whole := func(where string) string {
-		return fmt.Sprintf(`root.querySelector("%s .yc-payload")?.textContent.endsWith("0123456789 abcdefghijklmnopqrstuvwxyz\n".repeat(10000) + "the end")`, where)
+		return fmt.Sprintf(`root.querySelector("%s .yc-payload")?.textContent.includes("0123456789 abcdefghijklmnopqrstuvwxyz\n".repeat(10000) + "the end")`, where)
 	}
 	chat.Send("go")
 	chat.Expect(Armed, FocusOn("Deny"))

@@ -43,12 +43,11 @@ func (m *Model) item(id string) ui.UI {
 		when(shown, func() ui.UI {
 			// Orca speaks a focused region's name and description, but not the elements in it. The
 			// description points inside the region, since the region's name would replace its text.
-			long := !speakable(item)
 			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region,
-				"aria-describedby", m.id(id + "-payload" + flag(long, "-long")), "data-id", id, "data-digest", item.Digest},
+				"aria-describedby", m.descriptionID(item), "data-id", id, "data-digest", item.Digest},
 				el("div", attrs{"id", m.id(id + "-payload")}, m.payload(call), m.consent()),
-				when(long, func() ui.UI {
-					return el("span", attrs{"id", m.id(id + "-payload-long"), "hidden", "true"}, ui.Text(m.Say("payload.long")))
+				when(!speakable(item), func() ui.UI {
+					return el("span", attrs{"id", m.descriptionID(item), "hidden", "true"}, ui.Text(m.standIn(item)))
 				}),
 				when(item.Whole(), func() ui.UI { return div("yc-payload-end") }))
 		}),
@@ -70,13 +69,33 @@ func (m *Model) item(id string) ui.UI {
 // first 100 nodes and drops the rest without a sign.
 func speakable(item machine.Item) bool {
 	const perPiece, perMark, budget = 5, 3, 70
+	if !item.Whole() {
+		return false
+	}
 	nodes := 0
 	for _, piece := range item.Payload[:rawStart(item.Call)] {
 		if nodes += perPiece + perMark*(len(marked(piece.Text))/2); nodes > budget {
 			return false
 		}
 	}
-	return item.Whole()
+	return true
+}
+
+func (m *Model) descriptionID(item machine.Item) string {
+	return m.id(item.ID + "-payload" + flag(!speakable(item), "-stand-in"))
+}
+
+// standIn describes a payload that has too many nodes to describe itself. A short one comes whole,
+// as one text, because its Allow works with no visit to the payload.
+func (m *Model) standIn(item machine.Item) string {
+	if !item.Short() {
+		return m.Say("payload.long")
+	}
+	var all []string
+	for _, piece := range item.Payload[:rawStart(item.Call)] {
+		all = append(all, m.label(piece), flag(piece.Kind != wire.Gap, describe.Marked(piece.Text)))
+	}
+	return strings.Join(all, " ")
 }
 
 func (m *Model) consent() ui.UI {

@@ -85,7 +85,7 @@ func (m *Model) lastAllow(asking []machine.Item) ui.UI {
 }
 
 func (m *Model) allow(item machine.Item, name string) ui.UI {
-	class, description := "yc-primary", flag(item.Short(), m.id(item.ID+"-payload"))
+	class, description := "yc-primary", flag(item.Short(), m.descriptionID(item))
 	if item.Effect == wire.Deletes {
 		class = "yc-danger"
 	}

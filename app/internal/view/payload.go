@@ -23,7 +23,7 @@ func (m *Model) payload(call func() wire.Call) ui.UI {
 	return div(flag(c.Pieces > longList, "yc-long"),
 		m.pieces(call, func(c wire.Call) []wire.Piece { return c.Payload[:rawStart(c)] }),
 		when(loading, func() ui.UI { return text("p", "yc-muted", m.Say("payload.loading")) }),
-		when(!loading && rawStart(c) == 0, func() ui.UI { return text("p", "yc-muted", m.Say("payload.none")) }),
+		when(!loading && rawStart(c) == 0 && c.Pieces > 0, func() ui.UI { return text("p", "yc-muted", m.Say("payload.none")) }),
 	)
 }
 
@@ -52,21 +52,27 @@ func (m *Model) pieces(call func() wire.Call, of func(wire.Call) []wire.Piece) u
 	})
 }
 
-// piece says in words what a diff also shows in colour.
-func (m *Model) piece(piece wire.Piece) ui.UI {
-	label := describe.Marked(piece.Label)
+// label says in words what a diff also shows in colour.
+func (m *Model) label(piece wire.Piece) string {
 	switch {
-	case piece.Kind == wire.Gap:
-		return text("div", "yc-piece yc-gap", m.Say("payload.gap", "line", piece.Text))
 	case piece.Continues, piece.Kind == wire.Raw:
-		label = ""
-	case piece.Kind == wire.Added && label != "":
-		label = m.Say("payload.added.named", "name", label)
+		return ""
+	case piece.Kind == wire.Gap:
+		return m.Say("payload.gap", "line", piece.Text)
+	case piece.Kind == wire.Added && piece.Label != "":
+		return m.Say("payload.added.named", "name", describe.Marked(piece.Label))
 	case piece.Kind != wire.Value:
-		label = m.Say("payload." + string(piece.Kind))
+		return m.Say("payload." + string(piece.Kind))
 	}
+	return describe.Marked(piece.Label)
+}
+
+func (m *Model) piece(piece wire.Piece) ui.UI {
 	var heading ui.UI
-	if label != "" {
+	switch label := m.label(piece); {
+	case piece.Kind == wire.Gap:
+		return text("div", "yc-piece yc-gap", label)
+	case label != "":
 		heading = text("div", "yc-label", label)
 	}
 	body := div("yc-text", marked(piece.Text)...)
