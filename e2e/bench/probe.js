@@ -1,5 +1,4 @@
 // Watches any of the chats from outside. Times are milliseconds since 1970, as the source's are.
-/* global scheduler */
 (() => {
   const now = () => performance.timeOrigin + performance.now();
 

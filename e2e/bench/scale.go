@@ -97,6 +97,7 @@ func (t *tab) tapping(work func()) {
 	t.fail(finger.err)
 }
 
+// measureScale has only yourcall to measure.
 func (b *bench) measureScale(int) error {
 	accessible := b.modes[0]
 	for _, l := range loads {

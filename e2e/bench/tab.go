@@ -112,9 +112,9 @@ func (t *tab) open(earlier int) {
 	}
 }
 
-// shows waits until the transcript ends with a text, and returns when that was on screen.
-func (t *tab) shows(text string) float64 {
-	return eval[float64](t, `bench.onScreen(() => bench.endsWith(%q))`, text)
+// shows waits until the transcript ends with a text, on screen.
+func (t *tab) shows(text string) {
+	eval[float64](t, `bench.onScreen(() => bench.endsWith(%q))`, text)
 }
 
 // expect starts to watch for a condition. The result waits, and gives when it was on screen.

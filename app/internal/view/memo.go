@@ -73,5 +73,5 @@ func (m *Model) group(l *list, start, level int) ui.UI {
 		}
 		children = append(children, child)
 	}
-	return div(flag(level == len(l.spans)-1, "yc-rows"), children...)
+	return div(flag(level == len(l.spans)-1, "yc-rows")+flag(level == len(l.spans)-2, "yc-groups"), children...)
 }
