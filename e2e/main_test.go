@@ -63,9 +63,9 @@ func asking(t *testing.T, calls string, args ...string) (*Server, *Chat) {
 }
 
 // scenario returns a chat whose dialog is open on a built-in scenario.
-func scenario(t *testing.T, name string, args ...string) (*Server, *Chat) {
+func scenario(t *testing.T, name string) (*Server, *Chat) {
 	t.Helper()
-	server := Serve(t, args...)
+	server := Serve(t)
 	chat := Open(t, server.URL)
 	chat.Send(name)
 	chat.Expect(State("awaiting_confirm"), That("the count", func(l Look) bool { return l.Status != "" }))

@@ -88,7 +88,7 @@ func (m Machine) Update(event Event) (Machine, []Effect) {
 
 func (s *step) do(effects ...Effect) { s.effects = append(s.effects, effects...) }
 
-func (s *step) say(key string, pairs ...string) { s.do(Say{Phrase: words.New(key, pairs...)}) }
+func (s *step) say(key string) { s.do(Say{Phrase: words.New(key)}) }
 
 // note says something that holds only as long as the state does.
 func (s *step) note(phrase words.Phrase) { s.do(Say{Phrase: phrase, Passing: true}) }
