@@ -88,7 +88,15 @@ func (w *Widget) openDialog() {
 	s.dialog.Call("showModal")
 	toDeny := func() { w.focus(machine.Focus{Control: machine.Deny}) }
 	toDeny()
+	deny := w.focused()
 	w.stopIn(w.find(".yc-title"), titleStop, toDeny)
+	// An Orca that is far behind can miss the stop. It then looks for its place at the caret, which
+	// must be past Deny. Any sooner, Chromium may report this move in place of the stop.
+	w.after(quiet, func() {
+		if deny.Truthy() && deny.Equal(w.focused()) {
+			w.document.Call("getSelection").Call("collapse", deny, deny.Get("childNodes").Length())
+		}
+	})
 }
 
 func (w *Widget) closeDialog() {

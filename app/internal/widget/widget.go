@@ -258,6 +258,9 @@ func (w *Widget) redraw() {
 		if focused.Truthy() && !focused.Get("isConnected").Bool() && !w.anyFocus() && !slices.ContainsFunc(w.effects, movesFocus) {
 			w.post(machine.ControlGone{InPermissions: inPanel})
 		}
+		if focused.Truthy() && !focused.Get("isConnected").Bool() {
+			w.holdStatus(quiet, true) // focus is about to move, which would cut the status short
+		}
 		w.perform()
 		if w.drawnStamp != w.Model.Stamp {
 			w.drawnStamp = w.Model.Stamp
