@@ -135,8 +135,9 @@ func (l *listener) await(phrases []string) (said []string) {
 	if !desktop.Wait(func() bool {
 		var quiet time.Duration
 		said, quiet = l.speech.since(l.next)
-		rest, found := strings.Join(said, " "), false
+		rest := strings.Join(said, " ")
 		for _, missing = range phrases {
+			var found bool
 			if _, rest, found = strings.Cut(rest, missing); !found {
 				return false
 			}

@@ -141,7 +141,9 @@ func interruptions(t *testing.T, s session) {
 	reply.Call("write_file", note).End()
 	c.Hear("One tool proposed. Review when ready.")
 	c.Type("thought")
-	c.Reach("Tab", "Message", entry, "Press Enter to review the proposed tools")
+	// With Firefox, Orca says a description twice if it has changed since it was last read.
+	c.Walk("Tab", "Message")
+	c.await([]string{entry, "Press Enter to review the proposed tools."})
 	c.Press("Return", noteTitle, deny, oneTool)
 	c.Press("Escape", entry, "Tools denied.")
 }
@@ -194,7 +196,7 @@ func ask(t *testing.T, s session) {
 	l := s.listen(t, func() *desktop.Page {
 		return s.browser.Open(t, `<button>Attach</button><label>Question <input autofocus></label><script type="module">
 			import { ask } from "`+server.URL+`/yourcall.js";
-			window.numbered = (length) => Object.fromEntries(Array.from({ length }, (_, i) => ["key" + i, (i ? "item " : "first item ") + (i + 1)]));
+			window.numbered = (length) => Object.fromEntries(Array.from({ length }, (_, i) => ["a rather long key " + i, (i ? "item " : "first item ") + (i + 1)]));
 			window.askNow = async (args) => {
 				const { verdicts } = await ask([{ id: "a", name: "delete_file", sentence: "Delete the report", arguments: args }]);
 				window.allowed = verdicts[0].allowed;
