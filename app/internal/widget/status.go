@@ -83,7 +83,7 @@ func (w *Widget) holdStatus(wait time.Duration, moved bool) {
 // flushStatus shows the waiting sentences, joined.
 func (w *Widget) flushStatus() {
 	s := &w.stage.status
-	if len(s.waiting) == 0 || s.hold != 0 && (s.moved || !s.stale) {
+	if len(s.waiting) == 0 || w.stage.stop != nil || s.hold != 0 && (s.moved || !s.stale) {
 		return
 	}
 	var sentences []string

@@ -47,6 +47,8 @@ func (w *Widget) goOn() {
 		if w.stage.stop = nil; !w.anyFocus() || stopped.on.Equal(w.deepFocus()) {
 			stopped.next()
 		}
+		// The status waits from when focus has arrived, however long the dialog took to draw.
+		w.holdStatus(quiet, true)
 	}
 }
 
