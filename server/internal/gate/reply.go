@@ -13,7 +13,7 @@ const (
 	// textInterval gathers tokens, so that a page renders about 22 times a second at most.
 	textInterval = 45 * time.Millisecond
 	// textBytes is the most that one event adds, so that a burst does not make one long frame.
-	textBytes     = 64 << 10
+	textBytes     = 8 << 10
 	maxReplyBytes = 16 << 20
 )
 
