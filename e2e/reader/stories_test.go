@@ -105,18 +105,23 @@ func prose(t *testing.T, s session) {
 	c := s.openChat(t)
 	sentences := burst("This is sentence %s.")
 	reply := c.send().Say(strings.ReplaceAll(strings.Join(sentences, " "), "sentence", "**sentence**"))
-	c.Hear(sentences[0])
+	// The second sentence may come before Orca has fallen silent after the first.
+	from := c.next
+	c.await(sentences[:1])
+	c.next = from
 	reply.End()
-	c.Hear(sentences[1:]...)
+	c.Hear(sentences...)
 
 	sentences = burst("Here is thought number %s, which takes a good three seconds to say aloud at a usual rate of speech.")
 	reply = c.send().Say(strings.Join(sentences, " "))
 	c.Hear(sentences[0])
+	thoughts := func() int { return strings.Count(strings.Join(c.all(), " "), "Here is thought") }
+	before := thoughts()
 	reply.Call("write_file", note).End()
 	c.Hear(noteTitle, deny, oneTool)
 	c.Press("Escape", entry, "Tools denied.")
-	if n := strings.Count(strings.Join(c.all(), " "), "Here is thought"); n > 2 {
-		t.Errorf("the question came with %d sentences", n)
+	if n := thoughts() - before; n > 1 {
+		t.Errorf("the question came behind %d more sentences", n)
 	}
 }
 
