@@ -9,6 +9,10 @@ import (
 // markLife is how long the element that the caret rested in is kept for a screen reader that lags.
 const markLife = 10 * time.Second
 
+// firefoxRest lengthens the stop on the way out. After one frame alone, Orca with Firefox now and then
+// does not announce the field.
+const firefoxRest = 80 * time.Millisecond
+
 // stop is a rest of one frame on the way into or out of the dialog. When what had focus goes, Orca
 // silently picks a new place, and if focus then lands on that very place it says nothing. A stop
 // gives it another place to pick.
@@ -22,8 +26,12 @@ type stop struct {
 // The limit ends a stop for which no frame is drawn, as in a hidden tab.
 func (w *Widget) stopIn(element ui.Value, limit time.Duration, next func()) {
 	// Firefox reports focus before the caret, so there focus must stop too and arrive a frame later.
+	var rest time.Duration
 	if firefox := !w.window.Get("mozInnerScreenX").IsUndefined(); firefox {
 		element.Call("focus", map[string]any{"preventScroll": true})
+		if !w.stage.open {
+			rest = firefoxRest
+		}
 	}
 	w.document.Call("getSelection").Call("collapse", element, 0)
 	this := &stop{w.deepFocus(), next}
@@ -36,7 +44,7 @@ func (w *Widget) stopIn(element ui.Value, limit time.Duration, next func()) {
 	}
 	// Browsers send accessibility events at the end of a frame, and a timer that is set in one runs
 	// after that.
-	w.onFrame(func() { w.after(0, end) })
+	w.onFrame(func() { w.after(rest, end) })
 	w.after(limit, end)
 }
 
