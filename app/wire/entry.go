@@ -23,6 +23,8 @@ type Entry struct {
 	Blocks  []Node        `json:"blocks,omitempty"`
 	Step    *Step         `json:"step,omitempty"`
 	Notice  *words.Phrase `json:"notice,omitempty"`
+	// Unfinished says why a reply was cut short, if it was.
+	Unfinished *words.Phrase `json:"unfinished,omitempty"`
 }
 
 // Authority is what let a call run, or kept it from running.
@@ -46,12 +48,12 @@ type Status string
 const (
 	Waiting Status = "waiting"
 	Running Status = "running"
-	Done    Status = "done"
-	Broke   Status = "failed"
-	Skipped Status = "skipped"
-	Halted  Status = "cancelled" // stopped while it ran
-	Unknown Status = "unknown"   // the server died while it ran
-	NotRun  Status = "not_run"   // the server died before it began
+	Done    Status = "done"      // it ran
+	Broke   Status = "failed"    // it reported an error
+	Skipped Status = "skipped"   // it did nothing, because it was not allowed or the turn ended first
+	Halted  Status = "cancelled" // it was told to stop, and is known to have done nothing
+	Unknown Status = "unknown"   // it started and has no known end, so it may have taken effect
+	NotRun  Status = "not_run"   // it was allowed, but the server could not start it
 )
 
 // Step is a call and what came of it.
@@ -59,8 +61,10 @@ type Step struct {
 	Call      Call      `json:"call"`
 	Authority Authority `json:"authority"`
 	Status    Status    `json:"status"`
-	Edited    bool      `json:"edited,omitempty"`
-	Reason    string    `json:"reason,omitempty"` // the person's, for a Deny
+	// Cause says why the call has its Status, as a clause: "you denied it".
+	Cause  *words.Phrase `json:"cause,omitempty"`
+	Edited bool          `json:"edited,omitempty"`
+	Reason string        `json:"reason,omitempty"` // the person's, for a Deny
 	// Result is the start of what the tool returned or of its error; More counts the bytes left out.
 	Result string `json:"result,omitempty"`
 	More   int    `json:"more,omitempty"`
@@ -79,6 +83,8 @@ type Text struct {
 	Blocks []Node `json:"blocks,omitempty"`
 	// Sentences are the whole sentences that this part completes, as plain text to speak.
 	Sentences []string `json:"sentences,omitempty"`
+	// Unfinished comes with the last part of a reply that was cut short, and goes into its entry.
+	Unfinished *words.Phrase `json:"unfinished,omitempty"`
 }
 
 // Node is rendered Markdown. With no Tag it is text. The tags are p, h1 to h6, ul, ol, li,

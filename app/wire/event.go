@@ -7,8 +7,8 @@ type EventType string
 
 // Numbered events go to every tab of a conversation.
 const (
-	// Snapshot replaces all that the widget holds: State, Entries (the last page), Permissions
-	// and Suggestions. Its Seq is that of the last event that it includes.
+	// Snapshot replaces all that the widget holds: State, Entries (the last page), Permissions,
+	// Suggestions and Answered. Its Seq is that of the last event that it includes.
 	Snapshot EventType = "snapshot"
 	// StateChanged carries State. It comes again, with the same Phase, when a proposal changes.
 	StateChanged EventType = "state"
@@ -26,6 +26,9 @@ const (
 	Payload  EventType = "payload"  // Part
 	Rejected EventType = "rejected" // Problem: the request changed nothing
 	Refused  EventType = "refused"  // Problem: the Hello failed for good; the socket closes
+	// Acknowledged answers a request that was taken but causes no other event: a repeated Send, or a
+	// Stop whose turn is not under way.
+	Acknowledged EventType = "acknowledged"
 	// Alive is sent beside each websocket ping, which a page cannot see.
 	Alive EventType = "alive"
 )
@@ -44,6 +47,14 @@ type Event struct {
 	Suggestions []Suggestion  `json:"suggestions,omitempty"`
 	Part        *Part         `json:"part,omitempty"`
 	Problem     *words.Phrase `json:"problem,omitempty"`
+	// Answered lists the latest questions that were answered, oldest first.
+	Answered []Answered `json:"answered,omitempty"`
+}
+
+// Answered says whose answer counted, for a widget that lost its socket after it sent one.
+type Answered struct {
+	Question string `json:"question"` // a Proposal's or a Consent's ID
+	By       string `json:"by"`       // the Request's ID
 }
 
 // Phase is what a conversation is doing. The widget's states have the same names, and one more.
@@ -91,6 +102,8 @@ const (
 type State struct {
 	Phase  Phase  `json:"phase"`
 	Reason Reason `json:"reason,omitempty"`
+	// Turn names the latest turn. It is the ID of the Send or Retry that began it, if that had one.
+	Turn string `json:"turn,omitempty"`
 	// Detail is the sentence for Error and Expired.
 	Detail   *words.Phrase `json:"detail,omitempty"`
 	Proposal *Proposal     `json:"proposal,omitempty"` // in awaiting_confirm

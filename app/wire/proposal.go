@@ -47,6 +47,9 @@ type Call struct {
 	// Irreversible adds "This can't be undone."
 	Irreversible bool    `json:"irreversible,omitempty"`
 	Buttons      Buttons `json:"buttons,omitzero"`
+	// Note is what the person must know beside the sentence for it to be true, such as "Nothing
+	// leaves this machine." It is shown in the dialog and in the call's line.
+	Note *words.Phrase `json:"note,omitempty"`
 
 	// NoAnswer lists the call under "Will also run": it is ungated, or a permission covers it.
 	NoAnswer bool `json:"noAnswer,omitempty"`

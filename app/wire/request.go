@@ -1,5 +1,7 @@
 package wire
 
+import "slices"
+
 // RequestType says what a Request asks for.
 type RequestType string
 
@@ -8,7 +10,7 @@ const (
 	Hello       RequestType = "hello"   // Version, Conversation, Token; always first
 	Send        RequestType = "send"    // Text; a repeated ID is not sent twice
 	Retry       RequestType = "retry"   // go on with a failed turn; no call is run again without a new answer
-	Stop        RequestType = "stop"    // Stop, Cancel planning and Cancel remaining
+	Stop        RequestType = "stop"    // Turn; this is Stop, Cancel planning and Cancel remaining
 	Answer      RequestType = "answer"  // Proposal, Digest, Verdicts
 	AnswerHost  RequestType = "consent" // Proposal (the Consent's ID), Digest, Allow
 	Edit        RequestType = "edit"    // Proposal, Digest, Call, Arguments
@@ -26,9 +28,14 @@ type Request struct {
 	// ID is chosen at random by the widget. Events that the request causes carry it as By.
 	ID string `json:"id,omitempty"`
 
-	Version      int    `json:"version,omitempty"`
+	Version int `json:"version,omitempty"`
+	// Conversation is the one that a Hello opens. In a request that SaysNo it may name another of
+	// the user's conversations, so that a no can be delivered after the person has left its chat.
 	Conversation string `json:"conversation,omitempty"`
 	Token        string `json:"token,omitempty"`
+
+	// Turn is the turn that a Stop or a Deny is meant for. A Stop without one ends whichever is under way.
+	Turn string `json:"turn,omitempty"`
 
 	Text string `json:"text,omitempty"`
 
@@ -48,6 +55,19 @@ type Request struct {
 	Permission string `json:"permission,omitempty"`
 	Before     int    `json:"before,omitempty"` // an Entry's N
 	From       int    `json:"from,omitempty"`   // an index into a Call's payload
+}
+
+// SaysNo reports whether the request is a Deny, a Stop or a Revoke, none of which can allow anything.
+func (r Request) SaysNo() bool {
+	switch r.Type {
+	case Stop, Revoke:
+		return true
+	case AnswerHost:
+		return !r.Allow
+	case Answer:
+		return r.DenyAll || !slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Allow })
+	}
+	return false
 }
 
 // Scope is how long an Allow is remembered.

@@ -84,17 +84,3 @@ func (s *step) takeBack(matches func(letter) bool) (found bool) {
 	}
 	return found
 }
-
-func (Stopped) apply(s *step) {
-	// A message that is on its way has begun a turn, though no state says so yet.
-	if (!s.State.Resting() || s.Link == Online && len(s.outbox) > 0) && s.reachable() {
-		s.hush()
-		s.moot = s.request(wire.Request{Type: wire.Stop})
-	}
-}
-
-func (Retried) apply(s *step) {
-	if s.State == Failed && s.reachable() {
-		s.request(wire.Request{Type: wire.Retry})
-	}
-}

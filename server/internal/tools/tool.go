@@ -4,9 +4,19 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
+)
+
+// Errors that a Run wraps to say what became of a call. Any other error means that the call
+// failed or, if it had been told to stop, that its outcome is unknown.
+var (
+	// ErrNothingDone means that the call stopped before it had any effect.
+	ErrNothingDone = errors.New("nothing was done")
+	// ErrOutcomeUnknown means that the call may have taken effect, as when its reply was lost.
+	ErrOutcomeUnknown = errors.New("the outcome is unknown")
 )
 
 // Tool is something that an agent can call. With no Effect it is undeclared, and always asks.
@@ -26,6 +36,12 @@ type Tool struct {
 	// Amount and Currency name the arguments that say how much a call spends.
 	Amount, Currency string
 	Buttons          wire.Buttons
+	// Note, if set, is shown with each call: see wire.Call.Note.
+	Note words.Phrase
+	// Unavailable, if set, says why the tool cannot run on this server, as a clause: "the server was
+	// started without --allow-shell". Its calls still ask, but Run is never called. An allowed one
+	// reads "not run", and the turn goes on.
+	Unavailable words.Phrase
 
 	// Look, if set, examines a valid call and changes nothing. An error refuses the call.
 	Look func(ctx context.Context, arguments json.RawMessage) (Preview, error)
