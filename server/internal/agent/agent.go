@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/stream"
 )
 
@@ -26,6 +27,11 @@ type Request struct {
 	// History ends with a person's message, or with an agent's whose calls are all settled.
 	History []Message
 	Tools   []Tool
+	// Withhold reports that the source will not send this request's approvals, so that none of
+	// its Approved calls runs. A source calls it at most once, from Step's goroutine, before it
+	// sends or emits anything. why is a clause, with no capital or full stop. The response goes on
+	// as usual, and later requests give those calls as Dropped. It may be nil in tests.
+	Withhold func(why words.Phrase)
 }
 
 // Reply is what is left to say when a response is over.
