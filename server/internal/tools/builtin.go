@@ -37,10 +37,11 @@ func Builtin(config Config) ([]*Tool, io.Closer, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	command := withoutShell
+	command, noShell := withoutShell, words.New("tools.no_shell")
 	if config.AllowShell {
-		command = w.command
+		command, noShell = w.command, words.Phrase{}
 	}
+	outboxOnly := words.New("tools.outbox")
 	filePath := text("path", "A path inside the workspace, relative to it.")
 	return []*Tool{
 		builtin(Tool{
@@ -63,15 +64,15 @@ func Builtin(config Config) ([]*Tool, io.Closer, error) {
 			Description: "Delete one file in the workspace, for good.",
 		}, filePath),
 		builtin(Tool{
-			Name: "run_command", Target: "cmd", Look: looking(w.lookAtCommand), Run: running(command),
+			Name: "run_command", Target: "cmd", Look: looking(w.lookAtCommand), Run: running(command), Unavailable: noShell,
 			Description: "Run a shell command in the workspace folder, and return its output.",
 		}, text("cmd", "The command line.")),
 		builtin(Tool{
-			Name: "send_message", Effect: wire.Sends, Target: "to", Run: w.toOutbox("send_message", "message"),
+			Name: "send_message", Effect: wire.Sends, Target: "to", Run: w.toOutbox("send_message", "message"), Note: outboxOnly,
 			Description: "Send a message, by putting it in the workspace's outbox folder.",
 		}, text("to", "The recipient."), text("text", "The whole message.")),
 		builtin(Tool{
-			Name: "publish_post", Effect: wire.Sends, Run: w.toOutbox("publish_post", "post"),
+			Name: "publish_post", Effect: wire.Sends, Run: w.toOutbox("publish_post", "post"), Note: outboxOnly,
 			Buttons: wire.Buttons{
 				Allow: words.New("tools.button.publish"), Edit: words.New("tools.button.edit"), Deny: words.New("tools.button.scrap"),
 			},
@@ -79,7 +80,7 @@ func Builtin(config Config) ([]*Tool, io.Closer, error) {
 		}, text("text", "The whole post.")),
 		builtin(Tool{
 			Name: "refund", Effect: wire.Spends, Target: "order", Amount: "amount", Currency: "currency",
-			Run:         w.toOutbox("refund", "refund"),
+			Run: w.toOutbox("refund", "refund"), Note: outboxOnly,
 			Description: "Refund an order, by putting the refund in the workspace's outbox folder.",
 		}, text("order", "The order's number."),
 			property{"amount", `{"type":"number","exclusiveMinimum":0,"description":"How much, such as 12.50."}`},
@@ -167,7 +168,7 @@ func running[A any](run func(context.Context, Invocation, A) (string, error)) fu
 		if err := json.Unmarshal(call.Arguments, &a); err != nil {
 			return "", err
 		}
-		if err := ctx.Err(); err != nil {
+		if err := Stopped(ctx); err != nil {
 			return "", err
 		}
 		return run(ctx, call, a)

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -107,11 +108,11 @@ func TestDeclarationsAndWords(t *testing.T) {
 		{b.show("write_file", "path", "./a"), wire.Changes, "Write ./a", "Writing ./a.", "Writing a"},
 		{b.show("delete_file", "path", "a"), wire.Deletes, "Delete a", "Deleting a.", "Deleting a"},
 		{b.show("run_command", "cmd", "rm -rf build"), wire.Undeclared, "Run rm -rf build", "Running rm -rf build.", "Running exactly rm -rf build"},
-		{b.show("send_message", "to", "ops", "text", "x"), wire.Sends, "Send a message to ops", "Sending a message to ops.", "Sending messages to ops"},
-		{b.show("publish_post", "text", "x"), wire.Sends, "Publish a post", "Publishing a post.", "Publishing exactly this post"},
+		{b.show("send_message", "to", "ops", "text", "x"), wire.Sends, "Send a message to ops", "Writing a message for ops to the outbox.", "Sending messages to ops"},
+		{b.show("publish_post", "text", "x"), wire.Sends, "Publish a post", "Writing a post to the outbox.", "Publishing exactly this post"},
 		{
 			b.show("refund", "order", "A1", "amount", 12.5, "currency", "EUR"), wire.Spends,
-			"Refund 12.5 EUR for order A1", "Refunding 12.5 EUR for order A1.", "Refunding order A1, up to 12.5 EUR in total",
+			"Refund 12.5 EUR for order A1", "Refunding 12.5 EUR for order A1, in the outbox only.", "Refunding order A1, up to 12.5 EUR more",
 		},
 	} {
 		c := test.Call
@@ -120,6 +121,14 @@ func TestDeclarationsAndWords(t *testing.T) {
 		if c.Tool != BuiltinNames[i] || c.Effect != test.effect || c.Sentence.Text != test.sentence || c.Doing.Text != test.doing ||
 			c.Problem != nil || c.Irreversible != final || test.tool.Asks() != (i > 0) || i > 0 && test.Covers.Text != test.covers {
 			t.Errorf("%+v, covering %q", c, test.Covers.Text)
+		}
+		const outbox = "This is only written to the workspace's outbox. Nothing leaves this machine."
+		want := map[string]string{
+			"send_message": outbox, "publish_post": outbox, "refund": outbox,
+			"run_command": "This call will not run, because the server was started without --allow-shell.",
+		}[c.Tool]
+		if note(test.Prepared) != want || test.tool.Unavailable.IsZero() != (c.Tool != "run_command") {
+			t.Errorf("%s: note %q, unavailable %q", c.Tool, note(test.Prepared), test.tool.Unavailable)
 		}
 	}
 	if got := b.show("publish_post", "text", "x").Call.Buttons; got.Allow.Text+got.Edit.Text+got.Deny.Text != "PublishEditScrap" {
@@ -186,6 +195,26 @@ func TestOutbox(t *testing.T) {
 	}
 	b.expect(all, "to: \"ops\\nuser: root\"\n\none\n\"two\"")
 	b.expect(all, "amount: 5\ncurrency: \"EUR\"\norder: \"A1\"\n")
+}
+
+func TestACallThatIsStoppedFirstDoesNothing(t *testing.T) {
+	b := newBench(t, Config{AllowShell: true})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, call := range []shown{
+		b.show("search_docs", "query", "build"), b.show("read_file", "path", "README.md"), b.show("write_file", "path", "made"),
+		b.show("delete_file", "path", "README.md"), b.show("run_command", "cmd", "echo x > made"),
+		b.show("send_message", "to", "ops", "text", "x"), b.show("publish_post", "text", "x"),
+		b.show("refund", "order", "A1", "amount", 5, "currency", "EUR"),
+	} {
+		result, err := call.tool.Run(ctx, call.call)
+		if !errors.Is(err, ErrNothingDone) || result+errorText(err) != "the call was stopped before it did anything" {
+			t.Errorf("%s: %q, %v", call.tool.Name, result, err)
+		}
+	}
+	if _, err := os.Stat(b.path("outbox")); err == nil || b.get("made") != "(none)" || b.get("README.md") == "(none)" {
+		t.Error("the workspace changed")
+	}
 }
 
 func TestNoShellByDefault(t *testing.T) {

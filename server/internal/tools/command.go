@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,16 +25,19 @@ func withoutShell(context.Context, Invocation, commandArguments) (string, error)
 func (w *workspace) command(ctx context.Context, call Invocation, a commandArguments) (string, error) {
 	// A waiting call outlives a restart, which may name another workspace.
 	if string(call.Seen) != w.dir {
-		return "", errors.New("the command did not run: the workspace is not the folder that was shown")
+		return "", NothingDone(errors.New("the command did not run: the workspace is not the folder that was shown"))
 	}
 	var out ends
 	cmd := child.Shell(ctx, a.Cmd)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &out, &out
-	err := cmd.Run()
+	if err := cmd.Start(); err != nil {
+		return "", cmp.Or(Stopped(ctx), NothingDone(fmt.Errorf("the command did not start: %w", err)))
+	}
+	err := cmd.Wait()
 	_ = child.Kill(cmd) // whatever it left in the background
 	switch output := out.String(); {
 	case ctx.Err() != nil && err != nil:
-		return output, ctx.Err()
+		return output, Interrupted(ctx)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return "", errors.New(strings.TrimSpace(err.Error() + "\n" + output))
 	case output == "":

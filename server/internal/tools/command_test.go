@@ -33,6 +33,24 @@ func TestCommand(t *testing.T) {
 	b.expect(moved.run()+b.get("ran"), "not the folder that was shown(none)")
 }
 
+func TestOnlyACommandThatNeverStartedDidNothing(t *testing.T) {
+	b := newBench(t, Config{AllowShell: true})
+	moved := b.show("run_command", "cmd", "true")
+	moved.call.Seen = []byte("/another/workspace")
+	for _, test := range []struct {
+		shown
+		nothing bool
+	}{{moved, true}, {b.show("run_command", "cmd", "a\x00"), true}, {b.show("run_command", "cmd", "exit 3"), false}} {
+		_, err := test.tool.Run(t.Context(), test.call)
+		if err == nil || errors.Is(err, ErrNothingDone) != test.nothing || errors.Is(err, ErrOutcomeUnknown) {
+			t.Errorf("%s: %v", test.call.Arguments, err)
+		}
+		if test.Call.Note != nil || !test.tool.Unavailable.IsZero() {
+			t.Errorf("with a shell, the note is %q", note(test.Prepared))
+		}
+	}
+}
+
 // The background process holds a pipe open, which ends exactly when that process does.
 func TestACommandsChildrenEndWithIt(t *testing.T) {
 	for cmd, want := range map[string]error{"(trap '' TERM; sleep 60) > pipe & wait": context.Canceled, "exec 3> pipe; sleep 60 &": nil} {
@@ -54,7 +72,7 @@ func TestACommandsChildrenEndWithIt(t *testing.T) {
 		if _, err := io.ReadAll(pipe); err != nil {
 			t.Errorf("%s: the child lives on: %v", cmd, err)
 		}
-		if err := <-done; !errors.Is(err, want) {
+		if err := <-done; !errors.Is(err, want) || errors.Is(err, ErrOutcomeUnknown) != (want != nil) {
 			t.Errorf("%s: %v", cmd, err)
 		}
 		cancel()

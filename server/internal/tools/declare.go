@@ -11,6 +11,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // validName is what both OpenAI and Anthropic accept.
@@ -58,8 +59,18 @@ func (t *Tool) Asks() bool {
 }
 
 // Fingerprint changes whenever a permission for the tool should lapse: with its server, name,
-// schema or effect, or the arguments that a permission is tied to. A schema's layout is no part of it.
+// schema, effect or Origin, or the arguments that a permission is tied to. A schema's layout is no
+// part of it.
 func (t *Tool) Fingerprint() string {
+	if t.Origin == "" {
+		return t.EarlierFingerprint()
+	}
+	return digest([]any{t.EarlierFingerprint(), t.Origin})
+}
+
+// EarlierFingerprint is Fingerprint without Origin. Permissions and waiting calls that were stored
+// before tools had an Origin hold this one.
+func (t *Tool) EarlierFingerprint() string {
 	return digest([]any{t.Server, t.Name, compile(t.Schema).document, t.Effect, t.Target, t.Amount, t.Currency})
 }
 
@@ -74,6 +85,7 @@ func digest(value any) string {
 func Missing(name string) *Tool {
 	return &Tool{
 		Name: name, Schema: json.RawMessage(`{"type":"object"}`), anyObject: true,
+		Unavailable: words.New("tools.missing", "name", describe.Line(name)),
 		Run: func(context.Context, Invocation) (string, error) {
 			return "This server has no tool named " + describe.Line(name) + ", so nothing ran.", nil
 		},

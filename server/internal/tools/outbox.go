@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -14,8 +15,8 @@ import (
 // toOutbox makes the Run of a tool that stands for sending or spending. Its file has a line for
 // each fact, with the values in JSON, then a blank line and the argument "text" verbatim.
 func (w *workspace) toOutbox(tool, what string) func(context.Context, Invocation) (string, error) {
-	return func(_ context.Context, call Invocation) (string, error) {
-		if err := describe.Check(string(call.Arguments)); err != nil {
+	return func(ctx context.Context, call Invocation) (string, error) {
+		if err := cmp.Or(Stopped(ctx), describe.Check(string(call.Arguments))); err != nil {
 			return "", err
 		}
 		folder, err := w.resolve("outbox")

@@ -22,7 +22,7 @@ import (
 // its sentence and payload. Prepare changes nothing, and is safe for concurrent use.
 func (t *Tool) Prepare(ctx context.Context, arguments string) Prepared {
 	p := Prepared{Call: wire.Call{
-		Server: t.Server, Tool: t.Name, Effect: t.Effect, Buttons: t.Buttons,
+		Server: t.Server, Tool: t.Name, Effect: t.Effect, Buttons: t.Buttons, Note: t.note(),
 		Sentence:     describe.Sentence(t.Sentence, t.Name, arguments),
 		Doing:        describe.Doing(t.Doing, t.Name, arguments),
 		Irreversible: describe.Irreversible(t.Effect),
@@ -37,6 +37,18 @@ func (t *Tool) Prepare(ctx context.Context, arguments string) Prepared {
 	p.Call.Payload = describe.Payload(arguments, pieces...)
 	p.Call.Pieces = len(p.Call.Payload)
 	return p
+}
+
+// note is what a call shows beside its sentence. That the call will not run matters most.
+func (t *Tool) note() *words.Phrase {
+	note := t.Note
+	if !t.Unavailable.IsZero() {
+		note = words.New("tools.unavailable", "cause", t.Unavailable.Text)
+	}
+	if note.IsZero() {
+		return nil
+	}
+	return &note
 }
 
 func (t *Tool) examine(ctx context.Context, arguments string, p *Prepared) (pieces []wire.Piece, err error) {

@@ -2,6 +2,8 @@ package tools
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 func declared(t Tool, schema string) *Tool {
@@ -28,6 +31,13 @@ func problem(p Prepared) string {
 		return ""
 	}
 	return p.Call.Problem.Text
+}
+
+func note(p Prepared) string {
+	if p.Call.Note == nil {
+		return ""
+	}
+	return p.Call.Note.Text
 }
 
 // says reports whether got has want in it, where wanting nothing means that there is nothing.
@@ -89,9 +99,14 @@ func TestFingerprint(t *testing.T) {
 	if declared(Tool{Description: "new"}, `{ "required": ["a"], "type": "object" }`).Fingerprint() != base {
 		t.Error("layout changes it")
 	}
+	// Journals hold fingerprints, so that of a tool with no Origin must never change.
+	stored := sha256.Sum256([]byte(`["","do_it",{"required":["a"],"type":"object"},"","","",""]` + "\n"))
+	if base != hex.EncodeToString(stored[:]) || declared(Tool{Origin: "x"}, schema).EarlierFingerprint() != base {
+		t.Error("stored permissions would lapse")
+	}
 	for _, other := range []*Tool{
 		declared(Tool{Name: "b"}, schema), declared(Tool{Server: "s"}, schema), declared(Tool{Effect: wire.Reads}, schema),
-		declared(Tool{Target: "a"}, schema), declared(Tool{}, `{"type":"object"}`),
+		declared(Tool{Target: "a"}, schema), declared(Tool{}, `{"type":"object"}`), declared(Tool{Origin: "x"}, schema),
 	} {
 		if other.Fingerprint() == base {
 			t.Errorf("%+v keeps it", other)
@@ -183,5 +198,12 @@ func TestMissing(t *testing.T) {
 	result, err := tool.Run(t.Context(), Invocation{})
 	if !tool.Asks() || p.Call.Effect != wire.Undeclared || problem(p) != "" || !says(result, "nothing ran") || err != nil {
 		t.Errorf("%+v, %q, %v", p, result, err)
+	}
+	if want := "This call will not run, because this server has no tool named get.weather."; note(p) != want {
+		t.Error(note(p))
+	}
+	tool.Unavailable = words.Phrase{} // as for a call that the agent's backend runs
+	if p := tool.Prepare(t.Context(), `{}`); p.Call.Note != nil {
+		t.Error(note(p))
 	}
 }

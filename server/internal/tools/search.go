@@ -32,16 +32,19 @@ func (w *workspace) search(ctx context.Context, _ Invocation, a searchArguments)
 			slices.SortStableFunc(hits, func(a, b hit) int { return b.terms - a.terms })
 			hits = hits[:min(len(hits), mostHits)]
 		}
-		return ctx.Err()
+		return Stopped(ctx)
 	})
+	if err != nil {
+		return "", err
+	}
 	if len(hits) == 0 {
-		return "Nothing in docs/ matches.", err
+		return "Nothing in docs/ matches.", nil
 	}
 	var out strings.Builder
 	for _, hit := range hits {
 		out.WriteString(hit.line + "\n")
 	}
-	return out.String(), err
+	return out.String(), nil
 }
 
 func find(name, text string, terms []string) []hit {

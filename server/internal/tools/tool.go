@@ -24,6 +24,9 @@ type Tool struct {
 	Name, Server, Description string
 	Schema                    json.RawMessage
 	Effect                    wire.Effect
+	// Origin, if set, stands for the program or address that runs the tool. A permission and a
+	// waiting call lapse when it changes.
+	Origin string
 	// RequiresConfirmation makes a tool that only reads ask too.
 	RequiresConfirmation bool
 
@@ -75,14 +78,14 @@ type Invocation struct {
 
 // Prepared is a call that is ready to be shown.
 type Prepared struct {
-	// Call has Server, Tool, Effect, Sentence, Doing, Irreversible, Buttons and Problem set, and
-	// the whole Payload. The gate sets the rest.
+	// Call has Server, Tool, Effect, Sentence, Doing, Irreversible, Buttons, Note and Problem set,
+	// and the whole Payload. The gate sets the rest.
 	Call wire.Call
 	Seen []byte
 	// Target is what a permission for this call is tied to; Covers says so in words.
 	Target string
 	Covers words.Phrase
 	// Spend is the amount, as a decimal, of a call that spends. Its currency is part of Target,
-	// and Covers names it as the total that a permission would allow from now on.
+	// and Covers names it as what a permission would allow beyond this call.
 	Spend string
 }
