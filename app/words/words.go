@@ -58,6 +58,8 @@ var English = sync.OnceValue(func() Catalogue {
 type Phrase struct {
 	Key  string            `json:"key,omitempty"`
 	Args map[string]string `json:"args,omitempty"`
+	// Parts are arguments that are phrases themselves. Args has each in English too.
+	Parts map[string]Phrase `json:"parts,omitempty"`
 	// Text is the sentence in English, for a reader whose catalogue lacks the key.
 	Text string `json:"text,omitempty"`
 }
@@ -78,6 +80,16 @@ func New(key string, pairs ...string) Phrase {
 // Counted is New for a message with plural forms.
 func Counted(key string, count int, pairs ...string) Phrase {
 	return New(key, append(pairs, "count", strconv.Itoa(count))...)
+}
+
+// With returns the phrase with an argument that is a phrase, and so is translated too.
+func (p Phrase) With(name string, part Phrase) Phrase {
+	with := Phrase{Key: p.Key, Args: map[string]string{}, Parts: map[string]Phrase{}, Text: p.Text}
+	maps.Copy(with.Args, p.Args)
+	maps.Copy(with.Parts, p.Parts)
+	with.Args[name], with.Parts[name] = part.Text, part
+	with.Text = English().Say(with)
+	return with
 }
 
 // Plain makes a phrase of text that is in no catalogue.
@@ -105,6 +117,9 @@ func (c Catalogue) Say(p Phrase) string {
 		return p.Text
 	}
 	return Fill(form, func(name string) (string, bool) {
+		if part, ok := p.Parts[name]; ok {
+			return c.Say(part), true
+		}
 		if value, ok := p.Args[name]; ok || err != nil {
 			return value, ok
 		}

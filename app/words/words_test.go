@@ -44,3 +44,11 @@ func TestNoKeyIsInTwoFiles(t *testing.T) {
 		t.Errorf("the files hold %d messages and the catalogue %d", total, merged)
 	}
 }
+
+func TestAPhraseInsideAPhraseIsTranslatedToo(t *testing.T) {
+	p := New("line.because", "what", "X").With("cause", New("line.done"))
+	german := Catalogue{Messages: map[string]Message{"line.because": {"other": "{what} – {cause}"}, "line.done": {"other": "fertig"}}}
+	if got := german.Say(p); got != "X – fertig" || p.Text != "X: done" || p.Args["cause"] != "done" {
+		t.Errorf("got %q from %+v", got, p)
+	}
+}

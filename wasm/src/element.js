@@ -23,6 +23,8 @@ export class YourcallChat extends Base {
   #api;
   /** Messages for send() that came before the program. @type {string[]} */
   #waiting = [];
+  /** Whether stop() or reset() came before the program. A turn from before a reload may be running. */
+  #stopWanted = false;
   #resetWanted = false;
   /** @type {Messages} */
   #messages = {};
@@ -65,6 +67,7 @@ export class YourcallChat extends Base {
 
   stop() {
     this.#waiting = [];
+    this.#stopWanted = !this.#api;
     this.#api?.stop();
   }
 
@@ -140,8 +143,9 @@ export class YourcallChat extends Base {
       this.#shell = undefined;
       this.#configure();
       draftIn(root).dispatchEvent(new Event("input"));
+      if (this.#stopWanted) api.stop();
       if (this.#resetWanted) api.reset();
-      this.#resetWanted = false;
+      this.#stopWanted = this.#resetWanted = false;
       for (const text of [shell.early, ...this.#waiting.splice(0)]) api.send(text);
     } catch (error) {
       fail("load.failed", error instanceof Error ? error.message : `${error}`);

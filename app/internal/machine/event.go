@@ -26,8 +26,8 @@ type (
 	}
 	// Reconnecting means that the socket is being replaced on purpose.
 	Reconnecting struct{}
-	// Switched means that the widget now shows another conversation.
-	Switched struct{}
+	// Switched names the conversation that the widget shows from now on.
+	Switched struct{ Conversation string }
 )
 
 // From the person and the host, outside the dialog.

@@ -44,9 +44,18 @@ func (e Received) apply(s *step) {
 		}
 		return
 	}
-	if e.By != "" && e.By == s.errand.id {
-		s.say(s.errand.done)
-		s.errand = errand{}
+	if e.By == "" {
+		return
+	}
+	if errand, found := s.endErrand(e.By); found {
+		s.say(errand.Done)
+	}
+	if e.Type == wire.Acknowledged {
+		s.delivered(e.By)
+	}
+	// A no's entries come before its state, and until that has come the no must hold its question shut.
+	if e.Type != wire.EntriesChanged && e.Type != wire.TextAdded {
+		s.acknowledge(e.By)
 	}
 }
 
@@ -63,7 +72,11 @@ func (s *step) resume(e Received) {
 	}
 	s.confirm(e.Entries)
 	s.Question.editID, s.Question.fetchID = "", ""
-	s.follow(*e.State, report{typing: e.Typing, snapshot: true, first: first})
+	if was != Online {
+		s.nameTurns(*e.State)
+		s.resendRefusals()
+	}
+	s.follow(*e.State, report{typing: e.Typing, snapshot: true, first: first, answered: e.Answered})
 	if s.Question.allowID != "" {
 		// An Allow is never sent again by itself: the world may have moved on since the press.
 		s.reopen()
@@ -71,10 +84,6 @@ func (s *step) resume(e Received) {
 	}
 	if was == Online {
 		return
-	}
-	for _, request := range s.denial.requests {
-		s.denial.posted = true
-		s.do(Request{request})
 	}
 	s.outbox = slices.Clone(s.outbox)
 	for i := range s.outbox {
@@ -84,8 +93,11 @@ func (s *step) resume(e Received) {
 }
 
 func (s *step) rejected(e Received) {
+	s.endErrand(e.By)
 	switch {
 	case e.By == "":
+	case s.refusalRejected(e):
+		return
 	case s.takeBack(func(l letter) bool { return l.ID == e.By }):
 	case e.By == s.Question.allowID:
 		s.reopen()
@@ -95,12 +107,9 @@ func (s *step) rejected(e Received) {
 		s.Question.fetchID = ""
 		s.do(After{time.Second, refetch{}})
 		return
-	case s.denial.sent(e.By):
-		s.denial = denial{}
-		s.follow(s.server, report{typing: e.Typing, snapshot: true})
-	case e.By == s.errand.id:
-		s.errand = errand{}
-	case e.By == s.moot:
+	case e.By == s.retryID:
+		s.retryID = ""
+	case e.By == s.outdatedID, e.Problem.Key == "gate.stale" && s.Question.ID == "":
 		return
 	}
 	s.do(Say{Phrase: *e.Problem})
@@ -114,26 +123,29 @@ func (e Lost) apply(s *step) {
 	}
 	// A message that went out may have arrived, so it stays to be sent again under its ID.
 	s.takeBack(func(l letter) bool { return e.Final || !l.posted })
-	s.errand = errand{}
+	s.errands = nil
 	if s.Link != was {
 		s.trouble = e.Why
 		s.do(Say{Phrase: e.Why})
 	}
+	s.warn()
 }
 
 func (Reconnecting) apply(s *step) {
+	s.errands = nil
 	if s.Link != Offline {
 		s.Link = Connecting
 	}
 }
 
-func (Switched) apply(s *step) {
-	s.takeBack(func(l letter) bool { return !l.posted })
+func (e Switched) apply(s *step) {
+	s.takeBack(func(l letter) bool { return !l.posted || s.Link != Online })
 	s.hush()
 	s.enter(Idle, Cleared)
-	s.outbox, s.denial, s.errand, s.server, s.heard = nil, denial{}, errand{}, wire.State{}, false
+	s.conversation, s.outbox, s.retryID, s.server, s.heard = e.Conversation, nil, "", wire.State{}, false
 	Reconnecting{}.apply(s)
 	s.note(words.Phrase{})
+	s.warnIfOffline()
 }
 
 // reachable reports whether a request can go now, and says why if it cannot.
@@ -149,17 +161,31 @@ func (s *step) reachable() bool {
 	return false
 }
 
-type errand struct{ id, done string }
-
 func (e Errand) apply(s *step) {
 	switch e.Request.Type {
+	case wire.Revoke:
+		s.revoke(e.Request.Permission)
 	case wire.WantEarlier:
 		if s.reachable() {
 			s.request(e.Request)
 		}
-	case wire.Undo, wire.Revoke, wire.Delete:
-		if s.reachable() {
-			s.errand = errand{id: s.request(e.Request), done: e.Done}
+	case wire.Undo, wire.Delete:
+		repeated := slices.ContainsFunc(s.errands, func(sent Errand) bool {
+			return sent.Request.Type == e.Request.Type && sent.Request.Call == e.Request.Call
+		})
+		if !repeated && s.reachable() {
+			e.Request.ID = s.request(e.Request)
+			s.errands = append(slices.Clip(s.errands), e)
 		}
 	}
+}
+
+func (s *step) endErrand(id string) (Errand, bool) {
+	i := slices.IndexFunc(s.errands, func(e Errand) bool { return e.Request.ID == id })
+	if i < 0 {
+		return Errand{}, false
+	}
+	errand := s.errands[i]
+	s.errands = slices.Delete(slices.Clone(s.errands), i, i+1)
+	return errand, true
 }

@@ -3,6 +3,7 @@
 package machine
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -48,24 +49,26 @@ type Options struct {
 	Speak     Speech
 }
 
-// Machine is one widget's whole mind. Update never changes the value that it is called on.
+// Machine holds a widget's state, and decides its focus and speech. Update never changes the value that it is called on.
 type Machine struct {
 	Options
 	State    State
 	Link     Link
 	Question Question // in the three awaiting states
 
-	name     string // starts each request's ID
-	requests int
-	server   wire.State   // the last that the server reported
-	heard    bool         // a snapshot has come
-	outbox   []letter     // messages that the server has not confirmed
-	denial   denial       // a Deny that the server has not confirmed
-	errand   errand       // an Undo, Revoke or Delete that the server has not confirmed
-	moot     string       // a request whose rejection would be old news
-	trouble  words.Phrase // why the link is down
-	epoch    int          // counts changes of the dialog's content
-	prose    prose
+	name         string // starts each request's ID
+	requests     int
+	conversation string
+	server       wire.State // the last that the server reported
+	heard        bool       // a snapshot has come
+	outbox       []letter   // messages that the server has not confirmed
+	refusals     refusals
+	errands      []Errand     // each Undo or Delete that the server has not confirmed
+	retryID      string       // a Retry that the server has not confirmed
+	outdatedID   string       // a request about a question that has since closed, whose rejection is no news
+	trouble      words.Phrase // why the link is down
+	epoch        int          // counts changes of the dialog's content
+	prose        prose
 }
 
 // New returns an idle machine. The name must be unguessable, since request IDs are made from it.
@@ -83,6 +86,10 @@ type step struct {
 func (m Machine) Update(event Event) (Machine, []Effect) {
 	s := step{Machine: m}
 	event.apply(&s)
+	if r := &s.refusals; r.changed {
+		// This goes first, so that a no is stored even if the page dies while it is being sent.
+		s.effects, r.changed = slices.Insert(s.effects, 0, Effect(Keep{r.kept, r.doubted})), false
+	}
 	return s.Machine, s.effects
 }
 
@@ -102,6 +109,9 @@ func (s *step) identify(request wire.Request) wire.Request {
 
 func (s *step) request(request wire.Request) string {
 	request = s.identify(request)
+	if request.Type == wire.Answer || request.Type == wire.AnswerHost { // a no goes through refuse
+		s.refusals.doubted, s.refusals.changed = append(slices.Clip(s.refusals.doubted), request.ID), true
+	}
 	s.do(Request{request})
 	return request.ID
 }

@@ -128,7 +128,6 @@ func questionOf(state wire.State) (Question, bool) {
 // ask puts a new question to the person, or brings the open one up to date.
 func (s *step) ask(next Question, reason wire.Reason, r report) {
 	s.hush()
-	s.denial = denial{}
 	old := s.Question
 	if old.ID == next.ID {
 		s.revise(next, r)

@@ -3,65 +3,271 @@ package machine
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
-// denial is a Deny that has closed the dialog, and that the server has yet to confirm.
-type denial struct {
-	of       string // the question
-	requests []wire.Request
-	posted   bool
-	late     bool // an Allow had already gone out
+// A page is not told when its socket dies without closing. So a no that the server has not
+// acknowledged in ackTime gets a new socket. The time doubles, up to maxDoublings times, so that a
+// link which is merely slow gets through in the end.
+const (
+	ackTime      = 3 * time.Second
+	maxDoublings = 4
+)
+
+// Refusal is a Deny, Stop or Revoke that the server has not acknowledged. It is sent again, before
+// any other request, on each new socket.
+type Refusal struct {
+	wire.Request
+
+	announced bool // the person was told its outcome when they gave it
+	warned    bool // the person was told that it has not arrived
 }
 
-func (d denial) sent(id string) bool {
-	return slices.ContainsFunc(d.requests, func(r wire.Request) bool { return r.ID == id })
+// refusals is what the machine knows of the answers that may not have reached the server.
+type refusals struct {
+	kept []Refusal
+	// doubted has the IDs of Allows that went out and may still arrive, even over an old socket.
+	doubted []string
+	changed bool // kept or doubted must be stored again
+	redials int  // since kept was last empty
+	timer   int  // tells the latest overdue from earlier ones
+}
+
+type (
+	// Abandoned means that the person is leaving the chat for a new one, which stops its turn.
+	Abandoned struct{}
+	// Restored brings back what the last Keep for this server stored, as after a reload.
+	Restored Keep
+	overdue  struct{ timer int }
+)
+
+type (
+	// Keep stores what must outlast a reload, in place of what was stored before.
+	Keep struct {
+		Refusals []Refusal `json:"refusals,omitempty"`
+		Doubted  []string  `json:"doubted,omitempty"`
+	}
+	// Redial replaces the socket.
+	Redial struct{}
+)
+
+func (Keep) effect()   {}
+func (Redial) effect() {}
+
+// refuse keeps a no until it is acknowledged, and sends it now if it can.
+func (s *step) refuse(request wire.Request, announced bool) {
+	request.Conversation = s.conversation
+	refusal := Refusal{Request: s.identify(request), announced: announced}
+	s.keep(append(slices.Clip(s.refusals.kept), refusal))
+	if s.Link == Online {
+		s.do(Request{refusal.Request})
+	}
+	if len(s.refusals.kept) == 1 {
+		s.awaitAck()
+	}
+}
+
+func (s *step) keep(kept []Refusal) {
+	s.refusals.kept, s.refusals.changed = kept, true
+	if len(kept) == 0 {
+		s.refusals.redials = 0
+	}
+}
+
+func (s *step) forget(matches func(Refusal) bool) {
+	if slices.ContainsFunc(s.refusals.kept, matches) {
+		s.keep(slices.DeleteFunc(slices.Clone(s.refusals.kept), matches))
+	}
+}
+
+func (s *step) findRefusal(matches func(Refusal) bool) (Refusal, bool) {
+	if i := slices.IndexFunc(s.refusals.kept, matches); i >= 0 {
+		return s.refusals.kept[i], true
+	}
+	return Refusal{}, false
+}
+
+func withID(id string) func(Refusal) bool { return func(r Refusal) bool { return r.ID == id } }
+
+// stops matches a Stop of a turn in this conversation.
+func (s *step) stops(turn string) func(Refusal) bool {
+	return func(r Refusal) bool { return r.Type == wire.Stop && r.Conversation == s.conversation && r.Turn == turn }
+}
+
+func (e Restored) apply(s *step) {
+	s.refusals.doubted = e.Doubted
+	// Anything in the page can write to its storage, so only a no is taken from there.
+	s.refusals.kept = slices.DeleteFunc(slices.Clone(e.Refusals), func(r Refusal) bool { return !r.SaysNo() })
+	s.awaitAck()
+}
+
+// nameTurns gives the turn in a snapshot to a Stop that was given before any turn was known.
+func (s *step) nameTurns(state wire.State) {
+	unnamed := s.stops("")
+	if State(state.Phase).Resting() {
+		s.forget(unnamed)
+	} else if i := slices.IndexFunc(s.refusals.kept, unnamed); i >= 0 {
+		s.keep(slices.Clone(s.refusals.kept))
+		s.refusals.kept[i].Turn = state.Turn
+	}
+}
+
+func (s *step) resendRefusals() {
+	for _, refusal := range s.refusals.kept {
+		s.do(Request{refusal.Request})
+	}
+	s.awaitAck()
+}
+
+func (s *step) awaitAck() {
+	if len(s.refusals.kept) > 0 {
+		s.refusals.timer++
+		s.do(After{ackTime << min(s.refusals.redials, maxDoublings), overdue{s.refusals.timer}})
+	}
+}
+
+func (e overdue) apply(s *step) {
+	if e.timer != s.refusals.timer || len(s.refusals.kept) == 0 || s.Link == Refused {
+		return
+	}
+	s.refusals.redials++
+	s.warn()
+	Reconnecting{}.apply(s)
+	s.do(Redial{})
+	s.awaitAck()
+}
+
+// warn says, once for each, that a Stop or a Revoke has not taken effect. A Deny needs no such
+// warning, since nothing runs while its question waits.
+func (s *step) warn() {
+	s.refusals.kept = slices.Clone(s.refusals.kept)
+	for i, r := range s.refusals.kept {
+		switch {
+		case r.warned || r.announced:
+			continue
+		case r.Type == wire.Revoke:
+			s.note(words.New("status.revoke_kept"))
+		case r.Type == wire.Stop && r.Conversation != s.conversation:
+			s.note(words.New("status.stop_kept.left"))
+		case r.Type == wire.Stop:
+			s.note(words.New("status.stop_kept"))
+		}
+		s.refusals.kept[i].warned = true
+	}
+}
+
+func (s *step) warnIfOffline() {
+	if s.Link >= Offline {
+		s.warn()
+	}
+}
+
+// acknowledge forgets a no that the server has stored.
+func (s *step) acknowledge(id string) {
+	if refusal, found := s.findRefusal(withID(id)); found {
+		s.forget(withID(id))
+		if refusal.Type == wire.Revoke {
+			s.say("status.revoked")
+		}
+	}
+}
+
+// refusalRejected reports whether a rejection was that of a no.
+func (s *step) refusalRejected(e Received) bool {
+	refusal, found := s.findRefusal(withID(e.By))
+	if !found {
+		return false
+	}
+	switch e.Problem.Key {
+	case "gate.journal", "gate.closing", "gate.rate": // these may pass, so the no is sent again
+		if s.refusals.redials == 0 {
+			s.do(Say{Phrase: *e.Problem})
+		}
+	case "gate.stale", "gate.no_stop", "gate.not_found": // what it was meant to end has ended
+		s.acknowledge(refusal.ID)
+	default:
+		s.forget(withID(refusal.ID))
+		s.follow(s.server, report{typing: e.Typing, snapshot: true})
+		s.do(Say{Phrase: *e.Problem})
+	}
+	return true
 }
 
 // denyAll closes the dialog at once, whatever the state of the socket.
 func (s *step) denyAll(reason string) {
 	q := s.Question
-	d := denial{of: q.ID, posted: s.Link == Online, late: q.allowID != ""}
-	q.reason = strings.TrimSpace(reason)
+	late := q.allowID != ""
+	// A reason that is too long is cut, since no limit may hold a no up.
+	q.reason = strings.TrimSpace(strings.ToValidUTF8(reason[:min(len(reason), wire.MaxMessageBytes)], ""))
 	request, why := wire.Request{Type: wire.Answer, Proposal: q.ID, DenyAll: true, Reason: q.reason}, wire.Denied
 	if q.Consent != nil {
 		request, why = wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest}, wire.ConsentDenied
 	}
-	d.requests = []wire.Request{s.identify(request)}
-	sentence := outcomes[why]
-	if d.late {
-		d.requests, sentence = append(d.requests, s.identify(wire.Request{Type: wire.Stop})), "status.too_late"
-	}
-	s.denial = d
-	if d.posted {
-		for _, request := range d.requests {
-			s.do(Request{request})
-		}
+	request.Turn = s.server.Turn
+	s.refuse(request, !late)
+	if late {
+		s.stopTurn(s.server.Turn, false)
 	}
 	s.reopen()
 	q.Items = s.Question.Items
-	if q.Consent != nil {
-		// The draft goes back first, so that the composer is not empty when it gets focus.
-		s.do(RestoreDraft{q.Consent.Text})
-	}
-	s.enter(Cancelled, why)
-	s.say(sentence)
-	if q.Consent == nil && !d.late {
+	s.dismiss(why, late)
+	if q.Consent == nil && !late {
 		s.do(Decided{Proposal: q.ID, Verdicts: q.verdicts()})
 	}
 }
 
-func (Stopped) apply(s *step) {
-	// A message that is on its way has begun a turn, though no state says so yet.
-	if (!s.State.Resting() || s.Link == Online && len(s.outbox) > 0) && s.reachable() {
-		s.hush()
-		s.moot = s.request(wire.Request{Type: wire.Stop})
+// dismiss closes the question without waiting for the server. It is late if an Allow has gone out.
+func (s *step) dismiss(why wire.Reason, late bool) {
+	if consent := s.Question.Consent; consent != nil {
+		// The draft goes back first, so that the composer is not empty when it gets focus.
+		s.do(RestoreDraft{consent.Text})
+	}
+	s.enter(Cancelled, why)
+	if late {
+		s.say("status.too_late")
+	} else {
+		s.say(outcomes[why])
 	}
 }
 
-func (Retried) apply(s *step) {
-	if s.State == Failed && s.reachable() {
-		s.request(wire.Request{Type: wire.Retry})
+func (Stopped) apply(s *step) {
+	asked, late := s.Question.ID != "", s.Question.allowID != ""
+	s.stopAll(asked && !late)
+	if asked {
+		s.dismiss(wire.RunCancelled, late)
 	}
+	s.warnIfOffline()
+}
+
+func (Abandoned) apply(s *step) { s.stopAll(false) }
+
+// stopAll stops the turn that is under way, and each that a request on its way may have begun.
+func (s *step) stopAll(announced bool) {
+	s.takeBack(func(l letter) bool { return !l.posted })
+	if !s.heard || !State(s.server.Phase).Resting() {
+		s.stopTurn(s.server.Turn, announced)
+	}
+	if s.retryID != "" {
+		s.stopTurn(s.retryID, false)
+	}
+	for _, l := range s.outbox {
+		s.stopTurn(l.ID, false)
+	}
+}
+
+func (s *step) stopTurn(turn string, announced bool) {
+	s.hush()
+	if _, kept := s.findRefusal(s.stops(turn)); !kept {
+		s.refuse(wire.Request{Type: wire.Stop, Turn: turn}, announced)
+	}
+}
+
+func (s *step) revoke(permission string) {
+	if _, kept := s.findRefusal(func(r Refusal) bool { return r.Permission == permission && r.Type == wire.Revoke }); !kept {
+		s.refuse(wire.Request{Type: wire.Revoke, Permission: permission}, false)
+	}
+	s.warnIfOffline()
 }

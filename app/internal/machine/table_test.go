@@ -55,7 +55,12 @@ func TestEveryStateAgainstEveryEvent(t *testing.T) {
 		{Submitted{"hi"}, map[string]string{resting: ": send send; ClearDraft", "awaiting_review": review}},
 		{Submitted{" \n"}, map[string]string{"awaiting_review": review}},
 		{Posted{"hi"}, map[string]string{all: ": send send"}},
-		{Stopped{}, map[string]string{modal + " streaming planning executing awaiting_review": ": send stop"}},
+		{Stopped{}, map[string]string{
+			"streaming planning executing": ": send stop",
+			"awaiting_review":              "cancelled: send stop; say Tool run cancelled.",
+			"awaiting_confirm":             "cancelled: send stop; CloseDialog; say Tool run cancelled.",
+			"awaiting_consent":             "cancelled: send stop; restore hello; CloseDialog; say Tool run cancelled.",
+		}},
 		{Retried{}, map[string]string{"failed": ": send retry"}},
 		{ReviewAsked{}, map[string]string{"awaiting_review": review}},
 		{Errand{Request: wire.Request{Type: wire.Revoke}}, map[string]string{all: ": send revoke"}},

@@ -130,7 +130,7 @@ func (t *Transcript) addText(text wire.Text) {
 		return
 	}
 	at := min(max(text.At, 0), len(entry.Blocks))
-	entry.Stamp, entry.deltas = t.clock, append(entry.deltas, text.Delta)
+	entry.Stamp, entry.deltas, entry.Unfinished = t.clock, append(entry.deltas, text.Delta), text.Unfinished
 	entry.Blocks, entry.BlockStamps = append(entry.Blocks[:at], text.Blocks...), entry.BlockStamps[:at]
 	for range text.Blocks {
 		entry.BlockStamps = append(entry.BlockStamps, t.clock)

@@ -53,6 +53,7 @@ func (m *Model) entry(n int) ui.UI {
 		return el("div", attrs{"class", "yc-entry yc-reply", "class", flag(len(entry.Blocks) > longList, "yc-long"), "part", "message reply"},
 			m.memo("who", 0, func() ui.UI { return text("h2", "yc-who", m.agent("agent")) }),
 			m.rows(m.blocks(n)),
+			when(entry.Unfinished != nil, func() ui.UI { return text("p", "yc-unfinished", m.Catalogue.Say(*entry.Unfinished)) }),
 			m.memo("copy", 0, func() ui.UI {
 				return button("copy", m.Say("copy"), "class", "yc-quiet yc-copy", "data-id", strconv.Itoa(n), "aria-label", m.Say("copy.reply"))
 			}))
@@ -79,9 +80,12 @@ func (m *Model) blocks(n int) *list {
 func (m *Model) step(n int) ui.UI {
 	step := m.Transcript.At(n).Step
 	call := func() wire.Call { return m.Transcript.At(n).Step.Call }
-	authority := step.Authority
+	authority, verdict := step.Authority, m.Say("line."+string(step.Authority))
+	outcome, note := m.withCause(m.outcome(step), step), ""
 	if step.Status == wire.Skipped {
-		authority = wire.NotAllowed
+		authority, verdict, outcome = wire.NotAllowed, m.withCause(m.Say("line.none"), step), ""
+	} else if step.Call.Note != nil && step.Status != wire.NotRun { // there the cause says it
+		note = m.Catalogue.Say(*step.Call.Note)
 	}
 	sentence := m.Catalogue.Say(step.Call.Sentence)
 	labelled := func(key, value string, more ui.UI) ui.UI {
@@ -92,9 +96,11 @@ func (m *Model) step(n int) ui.UI {
 	return el("div", attrs{"class", "yc-entry yc-step", "part", "step", "data-status", string(step.Status), "data-authority", string(authority)},
 		el("details", attrs{"data-id", step.Call.ID},
 			el("summary", nil,
-				text("span", "yc-line", m.Say("line", "authority", m.Say("line."+string(authority)), "tool", toolName(step.Call))),
-				ui.Text(" "), text("span", "yc-outcome", m.outcome(step)),
-				ui.Text(" "), text("span", "yc-muted yc-sentence", sentence)),
+				text("span", "yc-sentence", sentence), ui.Text(" "),
+				el("span", attrs{"class", "yc-step-facts"},
+					text("span", "yc-line", m.Say("line", "authority", verdict, "tool", toolName(step.Call))),
+					ui.Text(" "), text("span", "yc-outcome", outcome)),
+				ui.Text(" "), text("span", "yc-step-facts yc-muted", note)),
 			div("yc-step-body",
 				when(step.Edited, func() ui.UI { return text("p", "yc-muted", m.Say("line.edited")) }),
 				m.problem(step.Call),
@@ -117,11 +123,16 @@ func (m *Model) step(n int) ui.UI {
 	)
 }
 
+func (m *Model) withCause(what string, step *wire.Step) string {
+	if step.Cause == nil {
+		return what
+	}
+	return m.Say("line.because", "what", what, "cause", m.Catalogue.Say(*step.Cause))
+}
+
 func (m *Model) outcome(step *wire.Step) string {
 	status := m.Say("line." + string(step.Status))
 	switch {
-	case step.Status == wire.Skipped: // the line says so already
-		return ""
 	case step.Status != wire.Done && step.Millis == 0, step.Authority == wire.RanWithoutAsks:
 		return status
 	case step.Millis < 1000:

@@ -83,6 +83,8 @@ func (a *alone) send(request wire.Request) {
 	a.w.after(0, func() {
 		if a.id == id && a.done != nil {
 			a.serve(request)
+		} else if request.SaysNo() {
+			a.w.receive(wire.Event{Type: wire.Acknowledged, By: request.ID})
 		}
 	})
 }
@@ -133,4 +135,5 @@ func (a *alone) finish(r wire.Request, state wire.State) {
 	done(verdicts)
 }
 
-func (a *alone) close() {}
+func (a *alone) redial() {}
+func (a *alone) close()  {}

@@ -72,7 +72,7 @@ func (s *socket) listen() {
 			s.heard = false
 			s.listen()
 		} else if s.synced {
-			s.redial()
+			s.startOver()
 		} else {
 			s.dropped()
 		}
@@ -96,7 +96,7 @@ func (s *socket) receive(frame string) {
 	case event.Seq <= s.seq:
 		return
 	case event.Seq > s.seq+1:
-		s.redial()
+		s.startOver()
 		return
 	default:
 		s.seq = event.Seq
@@ -104,9 +104,14 @@ func (s *socket) receive(frame string) {
 	s.w.receive(event)
 }
 
+// startOver gets a new snapshot, over a new connection.
+func (s *socket) startOver() {
+	s.w.post(machine.Reconnecting{})
+	s.redial()
+}
+
 func (s *socket) redial() {
 	s.hangUp()
-	s.w.post(machine.Reconnecting{})
 	s.dial()
 }
 

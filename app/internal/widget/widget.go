@@ -30,6 +30,8 @@ type Config struct {
 // link is where requests go: a socket, or the dialog's own stand-in for a server.
 type link interface {
 	send(wire.Request)
+	// redial replaces a connection that may be dead.
+	redial()
 	close()
 }
 
@@ -90,9 +92,13 @@ func (w *Widget) Configure(c Config) {
 	switch {
 	case w.Model.Alone:
 	case w.link == nil:
-		w.open(w.chosenConversation())
+		w.restoreRefusals()
+		w.switchTo(w.chosenConversation())
 		w.restoreDraft(w.recall("draft"))
-	case c.Server != old.Server, c.Conversation != old.Conversation && c.Conversation != w.conversation:
+	case c.Server != old.Server:
+		w.restoreRefusals()
+		w.switchTo(w.chosenConversation())
+	case c.Conversation != old.Conversation && c.Conversation != w.conversation:
 		w.switchTo(w.chosenConversation())
 	case c.Token != old.Token:
 		w.post(machine.Reconnecting{})
@@ -127,9 +133,7 @@ func (w *Widget) Stop() { w.post(machine.Stopped{}) }
 
 // Reset starts a new conversation. The old one is stopped, and stays in the journal.
 func (w *Widget) Reset() {
-	if m := w.Model.Machine; m.Link == machine.Online && !m.State.Resting() {
-		w.link.send(wire.Request{Type: wire.Stop})
-	}
+	w.post(machine.Abandoned{})
 	id := w.random(16)
 	if w.config.Conversation == "" {
 		w.remember("conversation", id)
@@ -164,7 +168,7 @@ func (w *Widget) chosenConversation() string {
 func (w *Widget) switchTo(conversation string) {
 	w.Model.Transcript.Apply(wire.Event{Type: wire.Snapshot})
 	w.Model.Panel, w.Model.Paged = "", false
-	w.post(machine.Switched{})
+	w.post(machine.Switched{Conversation: conversation})
 	w.open(conversation)
 }
 
@@ -216,6 +220,10 @@ func (w *Widget) post(event machine.Event) {
 		switch effect := effect.(type) {
 		case machine.Request:
 			w.link.send(effect.Request)
+		case machine.Redial:
+			w.link.redial()
+		case machine.Keep:
+			w.keepRefusals(effect)
 		case machine.ClearDraft:
 			w.setDraft("") // before the next key can land in it
 		default:
@@ -229,7 +237,7 @@ func (w *Widget) post(event machine.Event) {
 			return
 		}
 	case machine.Received:
-		if event.Type == wire.TextAdded {
+		if event.Type == wire.TextAdded && (event.Text == nil || event.Text.Unfinished == nil) {
 			w.redraw()
 			return
 		}
