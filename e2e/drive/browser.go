@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -87,13 +88,15 @@ type Chat struct {
 	widget int
 	// What came before these places in the probe's logs has been accounted for.
 	said, moves int
+	// crashed is set once the test has crashed the wasm on purpose.
+	crashed *atomic.Bool
 }
 
 // Tab opens an empty tab with the probe in it. An uncaught exception or a Go panic fails the test.
 func Tab(t testing.TB) *Chat {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(sharedBrowser(t))
-	c := &Chat{Context: ctx, t: t}
+	c := &Chat{Context: ctx, t: t, crashed: new(atomic.Bool)}
 	c.Do()
 	messages, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -102,7 +105,8 @@ func Tab(t testing.TB) *Chat {
 			if err != nil {
 				return
 			}
-			if message.Type == chromedp.ConsoleException || strings.HasPrefix(message.Text, "panic:") || strings.Contains(message.Text, "released function") {
+			broken := message.Type == chromedp.ConsoleException || strings.HasPrefix(message.Text, "panic:") || strings.Contains(message.Text, "released function")
+			if broken && !c.crashed.Load() {
 				t.Errorf("in the page: %s", message.Text)
 			}
 		}
@@ -114,8 +118,7 @@ func Tab(t testing.TB) *Chat {
 	// Without this, only one of the tabs that run side by side would have focus.
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	c.must(err)
-	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: Probe})
-	c.must(err)
+	c.BeforeLoad(Probe)
 	return c
 }
 
@@ -143,7 +146,38 @@ func (c *Chat) Reload() {
 }
 
 // Widget returns the same tab, looking at another of its widgets, counted in document order.
-func (c *Chat) Widget(n int) *Chat { return &Chat{Context: c.Context, t: c.t, widget: n} }
+func (c *Chat) Widget(n int) *Chat {
+	return &Chat{Context: c.Context, t: c.t, widget: n, crashed: c.crashed}
+}
+
+// In returns the same tab and widget for a subtest, to which it then reports its failures.
+func (c *Chat) In(t testing.TB) *Chat {
+	sub := *c
+	sub.t = t
+	return &sub
+}
+
+// Forget passes over all that the status has said and every transition so far.
+func (c *Chat) Forget() {
+	c.t.Helper()
+	look := c.Look()
+	c.said, c.moves = c.said+len(look.Said), len(look.Moves)
+}
+
+// Crash makes the widget's Go program panic, by calling its socket's handler with no event.
+// From then on, errors in the page no longer fail the test.
+func (c *Chat) Crash() {
+	c.t.Helper()
+	c.crashed.Store(true)
+	c.Run(`probe.sockets.at(-1).onmessage(undefined)`)
+}
+
+// BeforeLoad runs a script at the start of every page that the tab loads from now on.
+func (c *Chat) BeforeLoad(script string) {
+	c.t.Helper()
+	_, err := chromedp.Call(c.Context, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	c.must(err)
+}
 
 // Do runs chromedp actions.
 func (c *Chat) Do(actions ...chromedp.Action[chromedp.Void]) {

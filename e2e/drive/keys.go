@@ -32,17 +32,27 @@ var (
 // InComposition is the key as Safari reports it when it belongs to an input method.
 func (k Key) InComposition() Key { return Key{key: k.key, code: k.code, keyCode: 229} }
 
-func (c *Chat) key(kind input.DispatchKeyEventType, k Key, repeat bool) {
-	c.t.Helper()
-	params := input.DispatchKeyEventParams{Type: kind, Key: k.key, Code: k.code, WindowsVirtualKeyCode: k.keyCode, AutoRepeat: &repeat}
+// event describes the key going down or up. With no time, the browser dates it on arrival.
+func (k Key) event(kind input.DispatchKeyEventType, repeat bool, at input.TimeSinceEpoch) input.DispatchKeyEventParams {
+	params := input.DispatchKeyEventParams{Type: kind, Key: k.key, Code: k.code, WindowsVirtualKeyCode: k.keyCode, AutoRepeat: &repeat, Timestamp: at}
 	if kind == input.DispatchKeyEventTypeKeyDown {
 		params.Text = k.text
 	}
 	if k.shift {
 		params.Modifiers = 8
 	}
-	_, err := chromedp.Call(c.Context, input.DispatchKeyEvent, params)
+	return params
+}
+
+func (c *Chat) dispatch(event input.DispatchKeyEventParams) {
+	c.t.Helper()
+	_, err := chromedp.Call(c.Context, input.DispatchKeyEvent, event)
 	c.must(err)
+}
+
+func (c *Chat) key(kind input.DispatchKeyEventType, k Key, repeat bool) {
+	c.t.Helper()
+	c.dispatch(k.event(kind, repeat, 0))
 }
 
 // Down puts a key down.

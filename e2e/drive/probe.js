@@ -51,11 +51,14 @@
   }, true);
 
   let snapshots = 0;
+  /** @type {WebSocket[]} */
+  const sockets = [];
   const Socket = WebSocket;
   globalThis.WebSocket = class extends Socket {
     /** @param {ConstructorParameters<typeof WebSocket>} args */
     constructor(...args) {
       super(...args);
+      sockets.push(this);
       this.addEventListener("message", ({ data }) => (snapshots += Number(`${data}`.startsWith('{"type":"snapshot"'))));
     }
   };
@@ -98,5 +101,5 @@
     };
   };
 
-  Object.assign(globalThis, { probe: { widget, look, focused, nameOf } });
+  Object.assign(globalThis, { probe: { widget, look, focused, nameOf, sockets } });
 })();
