@@ -24,11 +24,17 @@ type Provider struct {
 	System string // the system prompt
 	// Key is by default OPENAI_API_KEY or ANTHROPIC_API_KEY. A backend gets it as a bearer token.
 	Key string
+	// AGUIDeny says what an "ag-ui" backend is sent for a call that was not allowed. The default,
+	// "safe", resumes with a no only where the interrupt's schema declares one, and otherwise starts
+	// a new thread. "resume" always stays on the thread, with {"approved": false} or a cancellation.
+	// That is dangerous: a backend that tests the answer for truth, as LangGraph's guide does, runs
+	// the tool on either.
+	AGUIDeny string
 }
 
 // Live returns the agent at a provider. Each user is asked before a first message goes there.
 func Live(p Provider) (Agent, error) {
-	source, err := provider.New(provider.Config{Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key})
+	source, err := provider.New(provider.Config{Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key, AGUIDeny: p.AGUIDeny})
 	if err != nil {
 		return Agent{}, err
 	}

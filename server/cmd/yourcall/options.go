@@ -63,6 +63,7 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.IntVar(&o.provider.MaxTokens, "max-tokens", 0, "limit each of the model's responses to `N` tokens")
 	f.DurationVar(&o.provider.Stall, "stall", provider.DefaultStall, "fail a turn when the provider is silent for this `DURATION`")
 	f.StringVar(&o.provider.Record, "record", "", "save the provider's responses in this `DIR`, for --scenario to replay")
+	f.StringVar(&o.provider.AGUIDeny, "ag-ui-deny", provider.DenySafely, "tell an AG-UI backend no in this `WAY`: safe, or resume, on which a backend such as LangGraph runs the denied tool")
 	f.DurationVar(&o.expire, "expire", gate.DefaultExpire, "close an unanswered proposal after this `DURATION`, running nothing")
 	f.IntVar(&o.maxSteps, "max-steps", gate.DefaultMaxSteps, "stop a turn after `N` responses of the agent")
 	f.DurationVar(&o.ping, "ping", socket.DefaultPing, "ping each socket once in this `DURATION`")
@@ -86,7 +87,7 @@ func (o *options) check(f *flag.FlagSet) error {
 	var problem error
 	f.Visit(func(given *flag.Flag) {
 		switch given.Name {
-		case "url", "model", "system", "max-tokens", "stall", "record":
+		case "url", "model", "system", "max-tokens", "stall", "record", "ag-ui-deny":
 			if o.provider.Kind == "" {
 				problem = fmt.Errorf("--%s needs --provider", given.Name)
 			}

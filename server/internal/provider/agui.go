@@ -15,10 +15,6 @@ import (
 // agUIBody is a RunAgentInput. Messages keep the ids that the backend gave them, by which one
 // that stores the thread tells old from new.
 func agUIBody(s *source, r prepared) (object, error) {
-	resume, answered, err := s.resume(r.history)
-	if err != nil {
-		return nil, err
-	}
 	var messages []object
 	ids := uniqueIDs{}
 	if s.System != "" {
@@ -33,7 +29,7 @@ func agUIBody(s *source, r prepared) (object, error) {
 			// The backend gives the result of a call that this run answers. Once the talk has
 			// moved on, the call needs one here: no model accepts a history with a gap.
 			last := !slices.ContainsFunc(r.history[i+1:], func(m message) bool { return !m.isEmpty() })
-			messages = append(messages, agUIReply(m, ids, func(c *call) bool { return last && answered[c] })...)
+			messages = append(messages, agUIReply(m, ids, func(c *call) bool { return last && r.run.answered[c] })...)
 		}
 	}
 	tools := []object{}
@@ -41,11 +37,11 @@ func agUIBody(s *source, r prepared) (object, error) {
 		tools = append(tools, object{"name": t.name, "description": t.description, "parameters": t.schema})
 	}
 	body := object{
-		"protocolVersion": "1.0", "threadId": cmp.Or(threadOf(r.history).ID, r.id), "runId": rand.Text(), "messages": messages,
+		"protocolVersion": "1.0", "threadId": cmp.Or(r.run.thread.ID, r.id), "runId": rand.Text(), "messages": messages,
 		"tools": tools, "context": []object{}, "state": sharedState(r.history), "forwardedProps": object{},
 	}
-	if resume != nil {
-		body["resume"] = resume
+	if r.run.resume != nil {
+		body["resume"] = r.run.resume
 	}
 	return body, nil
 }
@@ -114,7 +110,7 @@ func sharedState(history []message) json.RawMessage {
 
 func watchAGUI(kept *state, r prepared) watcher {
 	shared := sharedState(r.history)
-	before := threadOf(r.history)
+	before := r.run.thread
 	worked := false
 	return func(data []byte, _ []*part) {
 		var event fields

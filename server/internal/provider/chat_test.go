@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.uber.org/goleak"
 
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/e2e/backends"
 	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/provider"
@@ -37,10 +38,13 @@ var (
 // chat keeps a history as the gate does, and lets a test choose each outcome.
 type chat struct {
 	t      *testing.T
+	config provider.Config
 	source agent.Source
 	agent.Request
 	events []stream.Event // of the last step
 	ids    int
+	// withheld is each reason that the last step gave for not sending its approvals.
+	withheld []words.Phrase
 	// stopAt ends the step's context at the first event of this kind.
 	stopAt stream.Kind
 }
@@ -60,6 +64,7 @@ func (c *chat) use(config provider.Config) {
 	if config.Model == "" {
 		config.Model = "model"
 	}
+	c.config = config
 	var err error
 	if c.source, err = provider.New(config); err != nil {
 		c.t.Fatal(err)
@@ -110,7 +115,11 @@ func (c *chat) settle(outcome agent.Outcome, text string) {
 func (c *chat) step() error {
 	ctx, stop := context.WithCancel(c.t.Context())
 	defer stop()
-	c.events = nil
+	c.events, c.withheld = nil, nil
+	c.Withhold = func(why words.Phrase) {
+		equal(c.t, "events before Withhold", len(c.events), 0)
+		c.withheld = append(c.withheld, why)
+	}
 	reply, err := c.source.Step(ctx, c.Request, func(event stream.Event) {
 		if c.events = append(c.events, event); event.Kind == c.stopAt {
 			stop()
@@ -150,6 +159,9 @@ func (c *chat) step() error {
 	for i := range before {
 		if before[i].Outcome == agent.Approved {
 			before[i].Outcome, before[i].Result = agent.Dropped, "The outcome is unknown."
+			if c.withheld != nil {
+				before[i].Result = "This call was not run."
+			}
 		}
 	}
 	c.History = append(c.History, message)

@@ -18,7 +18,6 @@ import (
 const (
 	goOn     = "Your last reply was cut off. Go on from where it stopped, without repeating it."
 	noOutput = "(no output)"
-	notSent  = "This call did not run: the agent that proposed it is no longer connected."
 )
 
 // message is an agent.Message made ready for one source.
@@ -82,9 +81,6 @@ func (s *source) prepare(history []agent.Message) []message {
 			taken[c.id] = true
 			if s.isModel() || c.Name == "" {
 				c.Name = alias(c.Name)
-			}
-			if c.Outcome == agent.Approved && (i < len(history)-1 || s.approvalID(c) == "") {
-				c.Outcome, c.Result = agent.Dropped, notSent
 			}
 			if strings.TrimSpace(c.Result) == "" {
 				c.Result = noOutput

@@ -48,62 +48,13 @@ func scripted(t *testing.T, kind string, runs ...[]string) (*chat, func(path str
 	}
 }
 
-func TestAnAnswerTakesTheShapeThatTheInterruptAsksFor(t *testing.T) {
-	const (
-		cancelled = `[{"interruptId":"i","status":"cancelled"}]`
-		boolean   = `,"responseSchema":{"type":"boolean"}`
-	)
-	resolved := func(payload string) string {
-		return `[{"interruptId":"i","payload":` + payload + `,"status":"resolved"}]`
-	}
-	for _, test := range []struct {
-		fields  string
-		outcome agent.Outcome
-		want    string
-	}{
-		{``, agent.Denied, resolved(`{"approved":false,"reason":"No."}`)},
-		{``, agent.Dropped, cancelled},
-		{boolean, agent.Denied, resolved(`false`)},
-		{boolean, agent.Approved, resolved(`true`)},
-		{`,"responseSchema":{"type":"object","properties":{"approved":{}},"additionalProperties":false}`, agent.Denied, resolved(`{"approved":false}`)},
-		{`,"responseSchema":{"type":"object","properties":{"reject":{}}}`, agent.Denied, cancelled},
-		{`,"expiresAt":"2020-01-01T00:00:00Z"`, agent.Denied, cancelled},
-	} {
-		c, sent := scripted(t, "ag-ui", interrupted(test.fields), []string{finished})
-		c.send("hi")
-		c.answer(test.outcome, "No.")
-		equal(t, "resume for "+test.fields, sent("resume"), test.want)
-		if test.want == cancelled {
-			contains(t, "the result", sent("messages.2.content"), "No.")
-		}
-	}
-}
-
-func TestAnExpiredInterruptIsNotApproved(t *testing.T) {
-	c, sent := scripted(t, "ag-ui", interrupted(`,"expiresAt":"2020-01-01T00:00:00.000Z"`), []string{finished})
-	c.send("hi")
-	c.settle(agent.Approved, "")
-	equal(t, "sentence", c.shown(c.step()), "HOST had stopped waiting for this answer, so nothing ran. Ask again.")
-	c.send("Again.")
-	equal(t, "resume", sent("resume.#.status"), `["cancelled"]`)
-}
-
-func TestAQuestionAboutNoCallIsShownAndCancelled(t *testing.T) {
-	c, sent := scripted(t, "ag-ui", []string{`{"type":"RUN_FINISHED","outcome":{"type":"interrupt","interrupts":[{"id":"q","message":"Which year?"}]}}`}, []string{finished}, []string{finished})
-	equal(t, "sentence", c.shown(c.try("hi")), "HOST asks for input that this chat cannot give. Send a message to go on without it. (Which year?)")
-	c.send("2024")
-	equal(t, "resume", sent("resume"), `[{"interruptId":"q","status":"cancelled"}]`)
-	c.send("Thanks.")
-	equal(t, "the next resume", sent("resume"), "")
-}
-
 func TestAThreadThatMayBeStuckIsLeftForANewOne(t *testing.T) {
 	for _, refusal := range [][]string{{runError}, nil} {
 		for name, test := range map[string]struct {
 			first []string
 			left  bool
 		}{
-			"an interrupt that the backend forgot": {interrupted(""), true},
+			"an interrupt that the backend forgot": {interrupted(boolean), true},
 			"a run whose end went unseen":          {[]string{callStart}, true},
 			"a run of which nothing was seen":      {[]string{}, true},
 			"a run that ended well":                {[]string{finished}, false},

@@ -8,6 +8,8 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"github.com/yourcall/yourcall/server/internal/stream"
@@ -55,6 +57,8 @@ type response struct {
 	patience time.Duration
 	ending   bool
 	bytes    int
+	// connected is false if no byte of the request can have left.
+	connected atomic.Bool
 	// err is why reading stopped, unless that was the body's end.
 	err error
 }
@@ -101,7 +105,8 @@ func (s *source) post(ctx context.Context, body object) (*response, io.Reader, e
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	r.silence = time.AfterFunc(s.Stall, func() { r.cancel(errStalled) })
 
-	request, err := http.NewRequestWithContext(r.ctx, http.MethodPost, s.endpoint.String(), bytes.NewReader(encode(body)))
+	traced := httptrace.WithClientTrace(r.ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { r.connected.Store(true) }})
+	request, err := http.NewRequestWithContext(traced, http.MethodPost, s.endpoint.String(), bytes.NewReader(encode(body)))
 	if err != nil {
 		return r, nil, s.unreached(err)
 	}

@@ -37,6 +37,10 @@ type Config struct {
 	Stall time.Duration
 	// MaxTokens limits a model's reply. Zero means 8192 for anthropic, and no limit for openai.
 	MaxTokens int
+	// AGUIDeny says what an AG-UI backend is sent for a call that was not allowed. The default is
+	// DenySafely. DenyResume always stays on the thread, with {"approved": false} or a cancellation,
+	// which is dangerous: a backend that tests the answer for truth runs the tool on either.
+	AGUIDeny string
 }
 
 // dialect is what differs between the kinds.
@@ -88,6 +92,10 @@ func New(config Config) (agent.Source, error) {
 		return nil, errors.New("the stall time-out and the token limit cannot be negative")
 	case strings.ContainsFunc(config.Key, func(r rune) bool { return r < ' ' || r > '~' }):
 		return nil, fmt.Errorf("%s has a line break or another character that no key has; set it again", cmp.Or(d.variable, "the key"))
+	case config.AGUIDeny != "" && config.AGUIDeny != DenySafely && config.AGUIDeny != DenyResume:
+		return nil, fmt.Errorf("--ag-ui-deny %q is unknown; use %s or %s", config.AGUIDeny, DenySafely, DenyResume)
+	case config.AGUIDeny == DenyResume && d.format != stream.AGUI:
+		return nil, fmt.Errorf("--ag-ui-deny is for --provider ag-ui, not %s", config.Kind)
 	case config.URL != "":
 	case !d.isModel():
 		return nil, fmt.Errorf("--provider %s needs --url, the address of your agent's endpoint", config.Kind)

@@ -39,14 +39,16 @@ func TestBadConfigSaysWhatToChange(t *testing.T) {
 	}
 	const local = "http://127.0.0.1:1"
 	for want, config := range map[string]Config{
-		`"gpt" is unknown`:         {Kind: "gpt"},
-		"ag-ui needs --url":        {Kind: "ag-ui"},
-		"openai needs --model":     {Kind: "openai", Key: "k"},
-		"key in ANTHROPIC_API_KEY": {Kind: "anthropic", Model: "m"},
-		"has a line break":         {Kind: "openai", URL: local, Key: "hunter2\nb"},
-		"starts with http://":      {Kind: "openai", URL: "me:hunter2@localhost:11434"},
-		"cannot be negative":       {Kind: "openai", URL: local, Stall: -1},
-		"--record needs a folder":  {Kind: "openai", URL: local, Record: file},
+		`"gpt" is unknown`:                        {Kind: "gpt"},
+		"ag-ui needs --url":                       {Kind: "ag-ui"},
+		"openai needs --model":                    {Kind: "openai", Key: "k"},
+		"key in ANTHROPIC_API_KEY":                {Kind: "anthropic", Model: "m"},
+		"has a line break":                        {Kind: "openai", URL: local, Key: "hunter2\nb"},
+		"starts with http://":                     {Kind: "openai", URL: "me:hunter2@localhost:11434"},
+		"cannot be negative":                      {Kind: "openai", URL: local, Stall: -1},
+		`"cancel" is unknown; use safe or resume`: {Kind: "ag-ui", URL: local, AGUIDeny: "cancel"},
+		"is for --provider ag-ui":                 {Kind: "ai-sdk", URL: local, AGUIDeny: "resume"},
+		"--record needs a folder":                 {Kind: "openai", URL: local, Record: file},
 	} {
 		if _, err := New(config); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, want)

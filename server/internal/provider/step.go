@@ -24,6 +24,7 @@ type prepared struct {
 	id      string
 	history []message
 	tools   []tool
+	run     run // for AG-UI
 }
 
 // step is one response being read.
@@ -49,6 +50,10 @@ func (s *source) Step(ctx context.Context, request agent.Request, emit func(stre
 		return agent.Reply{}, errors.New("there is no message to answer")
 	}
 	r := prepared{id: publicID(request), history: s.prepare(request.History)}
+	allowed := s.approvalsOf(r.history, request.Withhold)
+	if s.format == stream.AGUI {
+		r.run = s.planRun(r.history, allowed)
+	}
 	st := &step{
 		source: s, decoder: stream.NewDecoder(s.format), emit: emit, results: s.expect(r.history),
 		kept: &state{Version: stateVersion, Origin: s.origin, Calls: map[string]fields{}, Earlier: map[string]fields{}},
@@ -60,15 +65,19 @@ func (s *source) Step(ctx context.Context, request agent.Request, emit func(stre
 		return agent.Reply{}, err
 	}
 	if st.recording, err = startRecording(s.Record, request); err != nil {
+		allowed.withhold(s.say("provider.withheld.record"))
 		return agent.Reply{}, s.unrecorded(err)
 	}
 
 	response, reader, err := s.post(ctx, body)
 	defer response.close()
-	if err == nil {
+	switch {
+	case err == nil:
 		err = st.read(ctx, response, reader)
-	} else if s.format == stream.AGUI && slices.Contains(invalidInput, response.status) {
-		st.kept.Thread = threadOf(r.history).refused()
+	case !response.connected.Load() && ctx.Err() == nil:
+		allowed.withhold(s.say("provider.withheld.unreached"))
+	case s.format == stream.AGUI && slices.Contains(invalidInput, response.status):
+		st.kept.Thread = r.run.thread.refused()
 	}
 	if closing := st.recording.close(); closing != nil && err == nil {
 		err = s.unrecorded(closing)
