@@ -32,12 +32,13 @@ func (all servers) declare(logger *log.Logger) ([]*tools.Tool, error) {
 		if err := s.checkOverrides(); err != nil {
 			return nil, fmt.Errorf("server %q: %w", s.name, err)
 		}
+		origin := s.origin()
 		for _, offer := range s.offered {
 			if s.overrides[offer.Name].Disabled {
 				continue
 			}
 			tool := s.declare(offer)
-			tool.Name = freeName(s.name, offer.Name, wanted, taken)
+			tool.Name, tool.Origin = freeName(s.name, offer.Name, wanted, taken), origin
 			taken[tool.Name] = true
 			if err := tool.Check(); err != nil {
 				logger.Printf("MCP server %q: leaving out %v", s.name, err)
@@ -108,9 +109,11 @@ func (s *server) declare(offer *mcp.Tool) *tools.Tool {
 	return tool
 }
 
+// fromHints takes a hint that is absent at its worst, as the specification does. A tool with no
+// destructiveHint may do anything, which is what undeclared means.
 func fromHints(hints *mcp.ToolAnnotations) (effect wire.Effect, confirm bool) {
 	// Even a read of the open world sends its arguments there.
-	open := hints.OpenWorldHint != nil && *hints.OpenWorldHint
+	open := hints.OpenWorldHint == nil || *hints.OpenWorldHint
 	switch {
 	case hints.ReadOnlyHint:
 		return wire.Reads, open

@@ -3,6 +3,7 @@ package mcptools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,9 +53,9 @@ func fixture(calls string) *mcp.Server {
 	}
 	yes, no := true, false
 	echo := func(_ context.Context, arguments string) string { return arguments }
-	add("echo", `,"effect":"reads","properties":{"to":{"type":"string","pattern":"^(?!x)"}}`, &mcp.ToolAnnotations{ReadOnlyHint: true}, echo)
+	add("echo", `,"effect":"reads","properties":{"to":{"type":"string","pattern":"^(?!x)"}}`, &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: &no}, echo)
 	add("read_file", ``, &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: &yes}, echo)
-	add("notes.add", ``, &mcp.ToolAnnotations{DestructiveHint: &no}, echo)
+	add("notes.add", ``, &mcp.ToolAnnotations{DestructiveHint: &no, OpenWorldHint: &no}, echo)
 	add("fail", ``, &mcp.ToolAnnotations{DestructiveHint: &yes}, echo)
 	add("needs_input", ``, nil, echo)
 	add("environment", ``, nil, func(context.Context, string) string {
@@ -143,10 +144,20 @@ func (s *session) tool(name string) *tools.Tool {
 func (s *session) run(name, arguments string) string {
 	s.Helper()
 	result, err := s.tool(name).Run(s.Context(), tools.Invocation{Arguments: json.RawMessage(arguments)})
-	if err != nil {
-		return "error: " + err.Error()
+	return outcome(result, err)
+}
+
+// outcome gives the result, or the kind of error and its text.
+func outcome(result string, err error) string {
+	switch {
+	case err == nil:
+		return result
+	case errors.Is(err, tools.ErrNothingDone):
+		return "nothing done: " + err.Error()
+	case errors.Is(err, tools.ErrOutcomeUnknown):
+		return "unknown: " + err.Error()
 	}
-	return result
+	return "error: " + err.Error()
 }
 
 func (s *session) calls() string {

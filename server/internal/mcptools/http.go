@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -62,5 +64,32 @@ func (s *sender) RoundTrip(request *http.Request) (*http.Response, error) {
 	for name, value := range s.headers {
 		request.Header.Set(name, value)
 	}
+	// Only a call's first request carries it. Later ones resume its reply, or cancel it.
+	if d, ok := ctx.Value(deliveryKey{}).(*delivery); ok && !d.begun.Swap(true) {
+		return d.send(s.pool, request)
+	}
 	return s.pool.RoundTrip(request)
+}
+
+// delivery records what became of the request that carries a call. The SDK's errors do not tell a
+// request that never arrived from one whose reply was lost.
+type delivery struct {
+	begun atomic.Bool
+	// refused means that no connection was made, or that the server answered with a 4xx status.
+	refused atomic.Bool
+}
+
+type deliveryKey struct{}
+
+// watch returns the context in which to make the call.
+func (d *delivery) watch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, deliveryKey{}, d)
+}
+
+func (d *delivery) send(pool http.RoundTripper, request *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	response, err := pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	d.refused.Store(!connected.Load() || err == nil && response.StatusCode/100 == 4)
+	return response, err
 }

@@ -43,7 +43,29 @@ func TestOnlyTheFileOrATrustedServerSetsAnEffect(t *testing.T) {
 	if p.Call.Sentence.Text != "Call ops" || p.Target != "ops" || p.Call.Server != "a" || p.Call.Problem != nil {
 		t.Errorf("%+v", p)
 	}
-	s.expect(s.tool("echo").Prepare(t.Context(), `{"to":1}`).Call.Problem, "want string")
+	s.expect(s.tool("echo").Prepare(t.Context(), `{"to":1}`).Call.Problem, "to must be text.")
+}
+
+func TestAnAbsentHintIsTakenAtItsWorst(t *testing.T) {
+	for annotations, want := range map[string]string{
+		`{"readOnlyHint":true,"openWorldHint":false}`:     "reads:false",
+		`{"readOnlyHint":true,"openWorldHint":true}`:      "reads:true",
+		`{"readOnlyHint":true}`:                           "reads:true",
+		`{"destructiveHint":false,"openWorldHint":false}`: "changes:true",
+		`{"destructiveHint":false}`:                       "sends:true",
+		`{"destructiveHint":true}`:                        "deletes:true",
+		`{"openWorldHint":false}`:                         ":true",
+		`{}`:                                              ":true",
+	} {
+		offer := &mcp.Tool{}
+		if err := json.Unmarshal([]byte(annotations), &offer.Annotations); err != nil {
+			t.Fatal(err)
+		}
+		tool := (&server{entry: &entry{Trusted: true}}).declare(offer)
+		if got := fmt.Sprintf("%s:%t", tool.Effect, tool.Asks()); got != want {
+			t.Errorf("%s: got %s, want %s", annotations, got, want)
+		}
+	}
 }
 
 func TestClashingNamesReachTheirOwnServers(t *testing.T) {
@@ -69,17 +91,17 @@ func TestCalls(t *testing.T) {
 	s.expect(s.run("needs_input", `{}`), "error: the tool asked for more input")
 	s.expect(s.calls()+"$", "environment needs_input $")
 	_ = s.close()
-	s.expect(s.run("echo", `{}`), "has been shut down")
+	s.expect(s.run("echo", `{}`), `nothing done: the MCP server "a" has been shut down`)
 }
 
 func TestAServerThatDiesFailsOneCall(t *testing.T) {
 	s := open(t, `{"mcpServers":{"a":{STDIO(ok)}}}`)
-	s.expect(s.run("die", `{}`), `error: the MCP server "a" failed: it stopped (exit status 4); the call may or may not`)
+	s.expect(s.run("die", `{}`), `unknown: the MCP server "a" failed: it stopped (exit status 4); the call may or may not`)
 	s.expect(s.run("echo", `{"n":1}`)+s.calls(), `{"n":1}die echo `)
 
 	_ = os.WriteFile(filepath.Join(s.dir, "upgraded"), nil, 0o600)
 	s.run("die", `{}`)
-	s.expect(s.run("echo", `{}`), "echo changed or gone, so nothing ran")
+	s.expect(s.run("echo", `{}`), `nothing done: the MCP server "a" came back with echo changed or gone, so nothing ran`)
 }
 
 // impatient lets a test shorten the time-out for one call, so that load cannot fail another.
@@ -91,7 +113,7 @@ func impatient(t *testing.T, content string) (*session, func(time.Duration)) {
 func TestAServerThatHangsFailsOneCall(t *testing.T) {
 	s, limit := impatient(t, `{"mcpServers":{"a":{STDIO(ok)}}}`)
 	limit(200 * time.Millisecond)
-	s.expect(s.run("hang", `{}`), "it gave no answer in 200ms")
+	s.expect(s.run("hang", `{}`), `unknown: the MCP server "a" failed: it gave no answer in 200ms`)
 	limit(time.Minute)
 	s.expect(s.run("echo", `{"n":1}`), `{"n":1}`)
 	if strings.Count(s.calls(), "hang") > 1 {
@@ -110,8 +132,12 @@ func TestCancellingTellsTheServer(t *testing.T) {
 	}()
 	s.await("hang")
 	cancel()
-	s.expect(<-done, "context canceled")
+	s.expect(outcome("", <-done), "unknown: the call was stopped while it ran")
 	s.await("cancelled")
+	for range 20 { // Go chooses at random between a free server and an ended context
+		s.expect(outcome(s.tool("echo").Run(ctx, tools.Invocation{Arguments: json.RawMessage(`{}`)})), "nothing done: the call was stopped before")
+	}
+	s.expect(s.run("notes_add", `{}`)+s.calls(), "{}hang cancelled notes.add ")
 }
 
 func TestAFailureAtStartUp(t *testing.T) {
@@ -152,14 +178,14 @@ func TestHTTP(t *testing.T) {
 		s, limit := impatient(t, `{"servers":{"a":{"type":"http","url":"`+server.URL+`/?key=hidden","headers":{"Authorization":"Bearer fake"}}}}`)
 		s.expect(s.run("echo", `{"n":1}`), `{"n":1}`)
 		trouble.Store("cut")
-		if got := s.run("echo", `{}`); !strings.Contains(got, "may or may not") || strings.Contains(got, "hidden") || troubled.Load() != 1 {
+		if got := s.run("echo", `{}`); !strings.HasPrefix(got, "unknown: ") || strings.Contains(got, "hidden") || troubled.Load() != 1 {
 			t.Errorf("%s, after %d requests", got, troubled.Load())
 		}
 		trouble.Store("")
 		s.expect(s.run("echo", `{"n":2}`), `{"n":2}`)
 		trouble.Store("hang")
 		limit(100 * time.Millisecond)
-		s.expect(s.run("echo", `{}`), "no answer in 100ms")
+		s.expect(s.run("echo", `{}`), `unknown: the MCP server "a" failed: it gave no answer in 100ms`)
 		close(release)
 		_ = s.close()
 		s.expect(open(t, `{"servers":{"a":{"url":"`+server.URL+`"}}}`).err, "Unauthorized")
@@ -168,6 +194,33 @@ func TestHTTP(t *testing.T) {
 		}
 		server.Close()
 	}
+}
+
+func TestAnHTTPCallDidNothingOnlyIfItWasTurnedAway(t *testing.T) {
+	backend := fixture(filepath.Join(t.TempDir(), "calls"))
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return backend }, &mcp.StreamableHTTPOptions{Stateless: true})
+	var status atomic.Int32
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if code := int(status.Load()); code != 0 {
+			w.WriteHeader(code)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	}))
+	server.Config.SetKeepAlivesEnabled(false) // so that each request has to connect
+	server.Start()
+	defer server.Close()
+	s := open(t, `{"servers":{"a":{"url":"`+server.URL+`"}}}`)
+	const refused, unknown = `nothing done: the MCP server "a" did not take the call`, "unknown: "
+	for code, want := range map[int32]string{401: refused, 404: refused, 429: refused, 500: unknown, 504: unknown} {
+		status.Store(code)
+		s.expect(s.run("echo", `{}`), want)
+		status.Store(0)
+		s.expect(s.run("echo", `{"n":1}`), `{"n":1}`)
+	}
+	server.Close()
+	s.expect(s.run("echo", `{}`), refused)
+	s.expect(s.run("echo", `{}`), `nothing done: the MCP server "a" did not start`)
 }
 
 func TestHeadersDoNotFollowARedirect(t *testing.T) {
@@ -191,7 +244,10 @@ func TestTheRealFilesystemServer(t *testing.T) {
 		t.Skip("needs node, and npm install in the repository's root: ", err)
 	}
 	folder := t.TempDir()
-	s := open(t, fmt.Sprintf(`{"mcpServers":{"files":{"command":"node","args":[%q,%q],"trusted":true}}}`, script, folder))
+	serving := func(folder string) *session {
+		return open(t, fmt.Sprintf(`{"mcpServers":{"files":{"command":"node","args":[%q,%q],"trusted":true}}}`, script, folder))
+	}
+	s := serving(folder)
 	file := filepath.Join(folder, "a.txt")
 	arguments := fmt.Sprintf(`{"path":%q,"content":"hello"}`, file)
 	write := s.tool("files_write_file")
@@ -203,7 +259,14 @@ func TestTheRealFilesystemServer(t *testing.T) {
 	s.expect(string(data), "hello")
 	s.expect(s.run("read_text_file", fmt.Sprintf(`{"path":%q}`, file)), "hello")
 	s.expect(s.run("read_text_file", fmt.Sprintf(`{"path":%q}`, file+"x")), "error: ENOENT")
-	if s.tool("read_text_file").Effect != wire.Reads || strings.Contains(s.logged(), "leaving out") {
+	if read := s.tool("read_text_file"); read.Effect != wire.Reads || read.Asks() || strings.Contains(s.logged(), "leaving out") {
 		t.Error(s.summary(), s.logged())
+	}
+	again, elsewhere := serving(folder).tool(write.Name), serving(t.TempDir()).tool(write.Name)
+	if again.Fingerprint() != write.Fingerprint() {
+		t.Error("a restart ends permissions")
+	}
+	if elsewhere.Fingerprint() == write.Fingerprint() || elsewhere.EarlierFingerprint() != write.EarlierFingerprint() {
+		t.Error("a permission for one folder holds for another, or the earlier fingerprint changed")
 	}
 }

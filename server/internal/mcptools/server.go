@@ -13,6 +13,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/yourcall/yourcall/server/internal/tools"
 )
 
 // server is an entry of the file, connected when a call needs it.
@@ -62,16 +64,20 @@ func (s *server) connected(ctx context.Context) (*link, error) {
 	return s.link, nil
 }
 
-// call sends a call once. Whatever goes wrong, it is not sent again.
+// call sends a call once. Whatever goes wrong, it is not sent again. Its error says whether the
+// call was never sent, or has no reply; any other is the server's own answer.
 func (s *server) call(ctx context.Context, offer *mcp.Tool, arguments json.RawMessage) (string, error) {
 	link, err := s.connected(ctx)
-	if err != nil {
-		return "", err
+	switch {
+	case ctx.Err() != nil:
+		return "", tools.Stopped(ctx)
+	case err != nil:
+		return "", tools.NothingDone(err)
+	case !slices.ContainsFunc(link.tools, func(now *mcp.Tool) bool { return same(now, offer) }):
+		return "", tools.NothingDone(fmt.Errorf("the MCP server %q came back with %s changed or gone, so nothing ran; restart yourcall", s.name, offer.Name))
 	}
-	if !slices.ContainsFunc(link.tools, func(now *mcp.Tool) bool { return same(now, offer) }) {
-		return "", fmt.Errorf("the MCP server %q came back with %s changed or gone, so nothing ran; restart yourcall", s.name, offer.Name)
-	}
-	result, err := within(ctx, s.timeout, func(ctx context.Context) (*mcp.CallToolResult, error) {
+	var sent delivery
+	result, err := within(sent.watch(ctx), s.timeout, func(ctx context.Context) (*mcp.CallToolResult, error) {
 		return link.session.CallTool(ctx, &mcp.CallToolParams{Name: offer.Name, Arguments: arguments})
 	})
 	var answer *jsonrpc.Error
@@ -79,11 +85,13 @@ func (s *server) call(ctx context.Context, offer *mcp.Tool, arguments json.RawMe
 	case err == nil:
 		return read(result)
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return "", tools.Interrupted(ctx)
 	case errors.As(err, &answer) && answer.Code != undelivered:
 		return "", fmt.Errorf("the MCP server %q answered: %s", s.name, answer.Message)
+	case sent.refused.Load():
+		return "", tools.NothingDone(fmt.Errorf("the MCP server %q did not take the call, so nothing ran: %w", s.name, link.abandon(err)))
 	}
-	return "", fmt.Errorf("the MCP server %q failed: %w; the call may or may not have taken effect", s.name, link.abandon(err))
+	return "", tools.OutcomeUnknown(fmt.Errorf("the MCP server %q failed: %w; the call may or may not have taken effect", s.name, link.abandon(err)))
 }
 
 // undelivered is the code that the SDK gives its own error when a request fails in transport.
