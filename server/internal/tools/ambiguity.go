@@ -61,7 +61,7 @@ func unambiguousObject(object map[string]any, schemas []*jsonschema.Schema, name
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		folded := fold(key)
 		if other, taken := spelled[folded]; taken && !isMap && !slices.Contains(names, key) {
-			return words.New("tools.case", "name", describe.Line(key), "other", describe.Line(other))
+			return about(key, words.New("tools.case", "name", describe.Line(key), "other", describe.Line(other)))
 		}
 		spelled[folded] = key
 		var below []*jsonschema.Schema
@@ -74,7 +74,7 @@ func unambiguousObject(object map[string]any, schemas []*jsonschema.Schema, name
 			below = others
 		}
 		if err := unambiguous(object[key], below); err != nil {
-			return err
+			return about(key, err) // the outermost object has the last word
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -62,14 +63,20 @@ func asText(name string, data []byte) (string, error) {
 	return strings.ToValidUTF8(text, "\uFFFD"), nil
 }
 
-// loadText is load for a file that must be text.
-func (w *workspace) loadText(name string) (string, error) {
+// loadText is load for a file that must be text. It is lossy if some bytes could not be read as text.
+func (w *workspace) loadText(name string) (text string, lossy bool, err error) {
 	const limit = 1 << 20 // more than a model can take in
 	data, err := w.load(name, limit)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	return asText(name, data)
+	text, err = asText(name, data)
+	return text, !utf8.Valid(data) && strings.Contains(text, "\uFFFD"), err
+}
+
+// notUTF8 is the last line of a result that rests on a lossy text.
+func notUTF8(name string) string {
+	return "[" + name + " is not in UTF-8, so some of its characters were read as \uFFFD.]"
 }
 
 // store replaces or creates the file at a resolved path in one step, keeping its mode.

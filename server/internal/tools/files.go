@@ -67,7 +67,11 @@ func (w *workspace) read(_ context.Context, call Invocation, a fileArguments) (s
 	if err != nil {
 		return "", err
 	}
-	return w.loadText(s.Path)
+	text, lossy, err := w.loadText(s.Path)
+	if lossy {
+		text += "\n" + notUTF8(s.Path)
+	}
+	return text, err
 }
 
 // resolveEntry is resolve, except that a link at the end stands for itself.
@@ -135,11 +139,15 @@ func (w *workspace) lookAtWrite(a fileArguments) (Preview, error) {
 	if !s.Existed {
 		return s.preview(a.Path, wire.Piece{Kind: wire.Added, Label: "content", Text: a.Content}), nil
 	}
-	old, err := asText(a.Path, s.content)
+	data, err := replacement(a.Path, s.content, a.Content)
 	if err != nil {
 		return Preview{}, err
 	}
-	return s.preview(a.Path, diff(old, a.Content)...), nil
+	file, err := w.root.Lstat(resolved)
+	if err != nil {
+		return Preview{}, fileError(a.Path, err)
+	}
+	return s.preview(a.Path, changes(file, string(s.content), string(data))...), nil
 }
 
 func (w *workspace) write(_ context.Context, call Invocation, a fileArguments) (string, error) {
@@ -152,10 +160,14 @@ func (w *workspace) write(_ context.Context, call Invocation, a fileArguments) (
 	if now, err := w.see(then.Path); err != nil || now.Existed != then.Existed || !bytes.Equal(now.content, then.content) {
 		return "", refusal("tools.changed", a.Path)
 	}
-	if err := w.store(then.Path, []byte(a.Content)); err != nil {
+	data, err := replacement(a.Path, then.content, a.Content)
+	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Wrote %s (%d bytes).", then.Path, len(a.Content)), nil
+	if err := w.store(then.Path, data); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Wrote %s (%d bytes).", then.Path, len(data)), nil
 }
 
 func (w *workspace) undoWrite(_ context.Context, call Invocation) error {
@@ -169,7 +181,10 @@ func (w *workspace) undoWrite(_ context.Context, call Invocation) error {
 	if err != nil {
 		return err
 	}
-	if now, err := w.load(then.Path, wire.MaxProposalBytes); err != nil || string(now) != a.Content {
+	// A write that an earlier release made left the bare content, whatever it replaced.
+	written, refused := replacement(a.Path, then.content, a.Content)
+	now, err := w.load(then.Path, wire.MaxProposalBytes)
+	if err != nil || string(now) != a.Content && (refused != nil || !bytes.Equal(now, written)) {
 		return refusal("tools.changed_since", a.Path)
 	}
 	if then.Existed {

@@ -63,7 +63,7 @@ func (t *Tool) examine(ctx context.Context, arguments string, p *Prepared) (piec
 	}
 	if t.Amount != "" {
 		if p.Spend = decimal(values[t.Amount]); p.Spend == "" {
-			return nil, words.New("tools.amount", "name", t.Amount)
+			return nil, about(t.Amount, words.New("tools.amount", "name", t.Amount))
 		}
 	}
 	var preview Preview

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/words"
@@ -74,25 +70,5 @@ func (s *schema) validate(arguments any) error {
 	if err := s.compiled.Validate(arguments); !errors.As(err, &invalid) {
 		return err
 	}
-	const enough, most = 100, 3
-	var problems []string
-	printer := message.NewPrinter(language.English)
-	var collect func(*jsonschema.ValidationError)
-	collect = func(e *jsonschema.ValidationError) {
-		for _, cause := range e.Causes {
-			collect(cause)
-		}
-		if len(e.Causes) > 0 || len(problems) == enough {
-			return
-		}
-		problem := describe.Line(e.ErrorKind.LocalizedString(printer))
-		if len(e.InstanceLocation) > 0 {
-			problem = describe.Line(strings.Join(e.InstanceLocation, ".")) + ": " + problem
-		}
-		problems = append(problems, problem)
-	}
-	collect(invalid)
-	slices.Sort(problems) // the validator's order is that of a map
-	problems = slices.Compact(problems)
-	return words.New("tools.schema", "problem", strings.Join(problems[:min(most, len(problems))], "; "))
+	return misfit(invalid, arguments)
 }

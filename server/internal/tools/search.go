@@ -25,9 +25,13 @@ func (w *workspace) search(ctx context.Context, _ Invocation, a searchArguments)
 	terms := strings.Fields(strings.ToLower(a.Query))
 	terms = terms[:min(len(terms), mostTerms)]
 	var hits []hit
+	var notices []string
 	err := fs.WalkDir(w.root.FS(), "docs", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !w.isForbidden(name) {
-			text, _ := w.loadText(name) // a huge or binary file has no lines to find
+			text, lossy, _ := w.loadText(name) // a huge or binary file has no lines to find
+			if lossy && len(notices) < mostHits {
+				notices = append(notices, notUTF8(name))
+			}
 			hits = append(hits, find(name, text, terms)...)
 			slices.SortStableFunc(hits, func(a, b hit) int { return b.terms - a.terms })
 			hits = hits[:min(len(hits), mostHits)]
@@ -38,13 +42,13 @@ func (w *workspace) search(ctx context.Context, _ Invocation, a searchArguments)
 		return "", err
 	}
 	if len(hits) == 0 {
-		return "Nothing in docs/ matches.", nil
+		return strings.Join(append([]string{"Nothing in docs/ matches."}, notices...), "\n"), nil
 	}
-	var out strings.Builder
+	var lines []string
 	for _, hit := range hits {
-		out.WriteString(hit.line + "\n")
+		lines = append(lines, hit.line)
 	}
-	return out.String(), nil
+	return strings.Join(append(lines, notices...), "\n") + "\n", nil
 }
 
 func find(name, text string, terms []string) []hit {

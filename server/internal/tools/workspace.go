@@ -24,8 +24,9 @@ type workspace struct {
 	changing sync.Mutex
 }
 
+// refusal is a problem with a file, which every file tool names in its argument "path".
 func refusal(key, name string, pairs ...string) error {
-	return words.New(key, append(pairs, "path", describe.Line(name))...)
+	return about("path", words.New(key, append(pairs, "path", describe.Line(name))...))
 }
 
 // fileError words a failure of the file system, without the server's own paths.
