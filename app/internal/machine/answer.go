@@ -38,7 +38,8 @@ func (e Read) apply(s *step) {
 	if s.State.Modal() && s.Question.Item(e.Call).Digest == e.Digest {
 		s.Question.change(e.Call, func(i *Item) {
 			i.focused = i.focused || e.Focused
-			i.seen = i.seen || !e.Focused && i.Whole()
+			i.heading = i.heading || e.Heading
+			i.end = i.end || !e.Focused && !e.Heading && i.Whole()
 		})
 	}
 }
@@ -81,7 +82,7 @@ func (e Allowed) apply(s *step) {
 		return
 	}
 	for _, item := range covered {
-		if read := item.focused || item.seen && !e.ByKey || e.Call != "" && item.Short(); !read {
+		if !e.mayCover(item, len(q.Asking()) > 1) {
 			s.do(Focus{Control: Payload, Call: item.ID})
 			s.note(words.New("status.unread"))
 			return
@@ -97,10 +98,21 @@ func (e Allowed) apply(s *step) {
 	}
 }
 
+// mayCover reports whether the person has had a call before them. A key is pressed on an Allow that
+// has focus, and a short payload is that Allow's description. A pointer needs the call on screen,
+// where the heading of a single call is the dialog's title.
+func (e Allowed) mayCover(item Item, several bool) bool {
+	if e.ByKey {
+		return item.focused || e.Call != "" && item.Short()
+	}
+	return item.focused || item.end && (item.heading || !several)
+}
+
 func (e Denied) apply(s *step) {
 	q := &s.Question
 	switch {
 	case !s.State.Modal():
+	case q.allowID != "" && q.Item(e.Call).Verdict == No: // the answer on its way says so already
 	case e.Call == "" || q.allowID != "":
 		s.denyAll(e.Reason)
 	case q.Complete && q.index(e.Call) >= 0:
@@ -131,8 +143,21 @@ func (s *step) advance(from, reason string) {
 		s.decide(reason)
 		return
 	}
+	s.Question.change(from, func(i *Item) { i.Folded = true })
 	s.do(Focus{Control: Deny, Call: waiting[0].ID})
 	s.note(words.Counted("status.more", len(waiting)))
+}
+
+// A call that is opened again loses its Allow. A Deny stands until that call's own Allow is pressed.
+func (e Unfolded) apply(s *step) {
+	if q := &s.Question; q.Item(e.Call).Folded {
+		q.change(e.Call, func(i *Item) {
+			if i.Folded = false; i.Verdict == Yes && q.allowID == "" {
+				i.Verdict = Unanswered
+			}
+		})
+		s.do(Focus{Control: Deny, Call: e.Call})
+	}
 }
 
 // decide sends the verdicts. The dialog stays until the server confirms that they count.
@@ -169,7 +194,7 @@ func (s *step) reopen() {
 	q.allowID = ""
 	for _, item := range q.Items {
 		if item.Verdict == Yes {
-			q.change(item.ID, func(i *Item) { i.Verdict = Unanswered })
+			q.change(item.ID, func(i *Item) { i.Verdict, i.Folded = Unanswered, false })
 		}
 	}
 }

@@ -33,9 +33,9 @@ func TestAllowIgnoresAPressWithinHalfASecondOfAChange(t *testing.T) {
 	r.expect(AwaitingConfirm, "say The proposal has changed. Read it again.")
 	shown := r.now
 	r.wait() // the page was busy, and only now gets to the key
-	r.post(Allowed{Call: "a", At: shown + 499*time.Millisecond})
+	r.post(Allowed{Call: "a", ByKey: true, At: shown + 499*time.Millisecond})
 	r.expect(AwaitingConfirm)
-	r.post(Allowed{Call: "a", At: shown + 500*time.Millisecond})
+	r.post(Allowed{Call: "a", ByKey: true, At: shown + 500*time.Millisecond})
 	r.expect(AwaitingConfirm, "send answer a=true")
 	r.allow("a")
 	r.expect(AwaitingConfirm)
@@ -58,7 +58,7 @@ func TestSeveralCallsAreAnsweredInTurn(t *testing.T) {
 	r.expect(AwaitingConfirm, "focus deny c", "say 2 more waiting.")
 	r.post(Denied{Call: "c"})
 	r.expect(AwaitingConfirm, "focus deny a", "say 1 more waiting.")
-	r.post(Allowed{Call: "a", At: r.now, Reason: " no "})
+	r.post(Allowed{Call: "a", ByKey: true, At: r.now, Reason: " no "})
 	r.expect(AwaitingConfirm, "send answer a=true b=true c=false no")
 }
 

@@ -67,11 +67,14 @@ type (
 		// At is when the press began, on the clock of Shown.
 		At time.Duration
 	}
-	// Read means that a payload got focus or, if not, that its end came on screen.
+	// Read means that a payload got focus, that its call's heading came on screen or, with neither
+	// of those, that its end came on screen.
 	Read struct {
-		Call, Digest string
-		Focused      bool
+		Call, Digest     string
+		Focused, Heading bool
 	}
+	// Unfolded is Change, on a call that has been answered.
+	Unfolded struct{ Call string }
 	// Remembered is a change of a call's checkboxes.
 	Remembered struct {
 		Call  string

@@ -39,8 +39,16 @@ type Item struct {
 	wire.Call
 	Verdict  Verdict
 	Remember wire.Scope
+	// Folded means that the call has been answered, and is drawn as one line.
+	Folded bool
 
-	focused, seen bool
+	reading
+}
+
+// reading is what a person has been shown of a call.
+type reading struct {
+	focused      bool // the payload has had focus
+	heading, end bool // these have been on screen
 }
 
 // Verdict is the answer so far to one of several calls.
@@ -180,7 +188,7 @@ func (s *step) revise(next Question, r report) {
 	}
 	switch {
 	case q.editID != "" && r.by == q.editID:
-		q.change(q.Editing, func(i *Item) { i.focused, i.seen = false, false })
+		q.change(q.Editing, func(i *Item) { i.reading = reading{} })
 		s.leaveEdit()
 		s.note(words.New("status.edited"))
 	case edited:

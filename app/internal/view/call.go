@@ -24,6 +24,12 @@ func (m *Model) item(id string) ui.UI {
 		return flag(several, m.Say("dialog.answer", "answer", answer, "sentence", sentence))
 	}
 	verdict := [...]string{machine.No: "denied", machine.Yes: "allowed"}[item.Verdict]
+	if item.Folded {
+		return el("li", attrs{"class", "yc-call yc-folded", "part", "call", "data-verdict", verdict},
+			text("p", "yc-sentence", sentence), text("span", "yc-badge", m.Say("dialog."+verdict)),
+			button("change", m.Say("dialog.change"), "class", "yc-quiet", "part", "button change", "data-id", id,
+				"aria-label", m.Say("dialog.change."+verdict, "sentence", sentence)))
+	}
 	region := m.Say("dialog.payload", "sentence", sentence)
 	if len(asking) > 1 {
 		position := slices.IndexFunc(asking, func(i machine.Item) bool { return i.ID == id }) + 1

@@ -35,7 +35,7 @@ func (m *Model) question() ui.UI {
 		if item.NoAnswer {
 			also = append(also, m.memo(item.ID, m.Stamp, func() ui.UI { return m.alsoRun(item.ID) }))
 		} else {
-			items = append(items, m.memo(item.ID, m.Stamp, func() ui.UI { return m.item(item.ID) }))
+			items = append(items, m.memo(item.ID+flag(item.Folded, " folded"), m.Stamp, func() ui.UI { return m.item(item.ID) }))
 		}
 	}
 	return div("yc-slot",

@@ -35,7 +35,7 @@ func control(event ui.Value) ui.Value { return event.Get("target").Call("closest
 func (w *Widget) listenToControls() {
 	w.keys.on = ui.Null()
 	down := func(event ui.Value, byKey bool) {
-		w.keys = keys{on: control(event), at: millis(event.Get("timeStamp")), byKey: byKey}
+		w.keys = keys{on: control(event), at: timeOf(event), byKey: byKey}
 	}
 	w.on(w.root, "pointerdown", func(event ui.Value) { down(event, false) })
 	// Keys are heard on the way down, since the dialog keeps them from bubbling to the host.
@@ -69,7 +69,7 @@ func (w *Widget) press(button, click ui.Value) {
 	case "allow":
 		// A script's click() is not a person's answer. A screen reader's is trusted.
 		if click.Get("isTrusted").Bool() {
-			press := machine.Allowed{Call: id, Reason: w.reason(), At: millis(click.Get("timeStamp"))}
+			press := machine.Allowed{Call: id, Reason: w.reason(), At: timeOf(click)}
 			if button.Equal(w.keys.on) {
 				press.At, press.ByKey = w.keys.at, w.keys.byKey
 			}
@@ -83,6 +83,8 @@ func (w *Widget) press(button, click ui.Value) {
 		w.saveEdit()
 	case "unedit":
 		w.post(machine.EditLeft{})
+	case "change":
+		w.post(machine.Unfolded{Call: id})
 	case "extend":
 		w.post(machine.TimeAsked{})
 	case "send":

@@ -32,9 +32,10 @@ func (w *Widget) listenToDialog() {
 			event.Call("preventDefault")
 		}
 	})
+	w.on(dialog, "click", func(ui.Value) { w.holdHeight() })
 	w.on(dialog, "focusin", func(event ui.Value) {
 		if target := event.Get("target"); data(target, "digest") != "" {
-			w.read(target, true)
+			w.read(target, machine.Read{Focused: true})
 		}
 	})
 	w.on(dialog, "change", func(event ui.Value) {
@@ -52,30 +53,33 @@ func (w *Widget) listenToDialog() {
 		}
 		w.post(machine.Remembered{Call: data(box, "id"), Scope: scope})
 	})
-	w.ends = w.observer("IntersectionObserver", func(entry ui.Value) {
-		if end := entry.Get("target"); entry.Get("isIntersecting").Bool() && end.Get("isConnected").Bool() {
-			w.read(end.Call("closest", ".yc-payload"), false)
+	const most = 0.75
+	w.sights = w.observer("IntersectionObserver", func(entry ui.Value) {
+		if seen := entry.Get("target"); entry.Get("intersectionRatio").Float() >= most && seen.Get("isConnected").Bool() {
+			if payload := seen.Call("closest", ".yc-call").Call("querySelector", ".yc-payload"); payload.Truthy() {
+				w.read(payload, machine.Read{Heading: seen.Call("matches", ".yc-call-head").Bool()})
+			}
 		}
-	})
+	}, map[string]any{"threshold": most})
 	w.sizes = w.observer("ResizeObserver", func(ui.Value) { w.after(0, w.fit) })
 }
 
-func (w *Widget) read(payload ui.Value, focused bool) {
-	event := machine.Read{Call: data(payload, "id"), Digest: data(payload, "digest"), Focused: focused}
+func (w *Widget) read(payload ui.Value, event machine.Read) {
+	event.Call, event.Digest = data(payload, "id"), data(payload, "digest")
 	// Reading changes nothing on screen, so nothing is drawn.
 	w.Model.Machine, _ = w.Model.Machine.Update(event)
 }
 
 // watchDialog observes what the dialog holds now.
 func (w *Widget) watchDialog() {
-	w.ends.Call("disconnect")
+	w.sights.Call("disconnect")
 	w.sizes.Call("disconnect")
 	if !w.Model.Machine.State.Modal() {
 		return
 	}
-	ends := w.stage.dialog.Call("querySelectorAll", ".yc-payload-end")
-	for i := range ends.Length() {
-		w.ends.Call("observe", ends.Index(i))
+	sights := w.stage.dialog.Call("querySelectorAll", ".yc-call-head, .yc-call .yc-payload-end")
+	for i := range sights.Length() {
+		w.sights.Call("observe", sights.Index(i))
 	}
 	w.fit()
 	w.sizes.Call("observe", w.find(".yc-body"))

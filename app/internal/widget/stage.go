@@ -103,6 +103,7 @@ func (w *Widget) closeDialog() {
 	s := &w.stage
 	s.open, s.stop = false, nil
 	s.dialog.Call("close")
+	s.dialog.Get("style").Call("removeProperty", "--held")
 	w.moveStatus(".yc-status-home")
 	w.giveBack(s.opener)
 	s.opener = opener{}
@@ -142,8 +143,24 @@ func (w *Widget) focus(e machine.Focus) {
 		return
 	}
 	target.Call("focus")
-	if e.Control == machine.Payload {
-		target.Call("scrollIntoView", map[string]any{"block": "start"})
+	w.noteFocused()
+	if call := target.Call("closest", ".yc-call"); call.Truthy() && e.Control != machine.Field {
+		w.showCall(call, target)
+	}
+}
+
+// showCall brings a call into view from its heading on, unless that would hide a focused payload.
+func (w *Widget) showCall(call, focused ui.Value) {
+	const glimpse = 40 // pixels
+	edge := func(element ui.Value, side string) float64 {
+		return element.Call("getBoundingClientRect").Get(side).Float()
+	}
+	body := w.find(".yc-body")
+	if edge(call, "top") < edge(body, "top") || edge(call, "bottom") > edge(body, "bottom") {
+		call.Call("scrollIntoView", map[string]any{"block": "start"})
+	}
+	if data(focused, "digest") != "" && edge(focused, "top")+glimpse > edge(body, "bottom") {
+		focused.Call("scrollIntoView", map[string]any{"block": "start"})
 	}
 }
 

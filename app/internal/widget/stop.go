@@ -77,6 +77,7 @@ func (w *Widget) giveBack(to opener) {
 		if !w.returnTo(to) && !w.Model.Alone {
 			w.find(".yc-draft").Call("focus")
 		}
+		w.noteFocused()
 	}
 	if arrive(); !w.anyFocus() || !w.deepFocus().Call("matches", "textarea, :read-write").Bool() {
 		return

@@ -46,9 +46,10 @@ type Widget struct {
 	stage        stage
 	log          log
 	keys         keys
+	gesture      gesture
 	draft        ui.Value
-	// ends watches the ends of payloads, and sizes the dialog's content.
-	ends, sizes ui.Value
+	// sights watches headings and the ends of payloads, and sizes the dialog's content.
+	sights, sizes ui.Value
 
 	draw           func(then func())
 	drawing, dirty bool
@@ -66,6 +67,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.adopt(view.Style)
 	host.Call("setAttribute", "data-state", string(machine.Idle))
 	w.setStage()
+	w.listenToGestures()
 	w.listenToControls()
 	w.listenToDialog()
 	if w.Model.Alone {
@@ -270,11 +272,13 @@ func (w *Widget) redraw() {
 			w.holdStatus(quiet, true) // focus is about to move, which would cut the status short
 		}
 		w.perform()
-		if w.drawnStamp != w.Model.Stamp {
-			w.drawnStamp = w.Model.Stamp
+		changed := w.drawnStamp != w.Model.Stamp
+		if w.drawnStamp = w.Model.Stamp; changed {
 			w.watchDialog()
 		}
-		w.followLog()
+		if w.followLog(); changed {
+			w.notePointed()
+		}
 		if w.drawing = false; w.dirty {
 			w.redraw()
 		}
