@@ -13,14 +13,12 @@ import (
 
 // answer takes a person's decision. It is stored on the disk before it is acknowledged.
 func (c *conversation) answer(r wire.Request) error {
-	bytes := len(r.Reason)
-	for _, verdict := range r.Verdicts {
-		bytes += len(verdict.Reason)
+	// Reasons over the limit are cut, since no limit may hold a no up.
+	r.Reason, r.Verdicts = prefix(r.Reason, wire.MaxMessageBytes), slices.Clone(r.Verdicts)
+	for i, verdict := range r.Verdicts {
+		r.Verdicts[i].Reason = prefix(verdict.Reason, wire.MaxMessageBytes)
 	}
-	if bytes > wire.MaxMessageBytes {
-		return overLimit("gate.max_message", wire.MaxMessageBytes)
-	}
-	if r.DenyAll || !slices.ContainsFunc(r.Verdicts, func(v wire.Verdict) bool { return v.Allow }) {
+	if r.SaysNo() {
 		return c.denyAll(r)
 	}
 	s, err := c.exactlyShown(r)
@@ -31,11 +29,14 @@ func (c *conversation) answer(r wire.Request) error {
 		return err
 	}
 	c.pending.Durable = true
+	c.noteAnswer(r)
 	for _, verdict := range r.Verdicts {
 		if k := s.find(verdict.Call); verdict.Allow {
 			c.allow(k, verdict.Remember)
 		} else {
 			c.deny(k, verdict.Reason)
+			c.noteDenied(k)
+			c.bar(k)
 		}
 	}
 	c.execute(wire.Allowed)
@@ -68,7 +69,7 @@ func (s *step) checkVerdicts(verdicts []wire.Verdict) error {
 func (c *conversation) denyAll(r wire.Request) error {
 	s, err := c.shown(r)
 	if err != nil {
-		return err
+		return c.lateDeny(r)
 	}
 	if !r.DenyAll && (len(r.Verdicts) == 0 || s.Complete && s.checkVerdicts(r.Verdicts) != nil) {
 		return words.New("gate.verdicts")
@@ -78,6 +79,8 @@ func (c *conversation) denyAll(r wire.Request) error {
 		reasons[verdict.Call] = verdict.Reason
 	}
 	c.pending.Durable, c.pending.dismisses = true, true
+	c.noteAnswer(r)
+	c.noteDenied(slices.DeleteFunc(slices.Clone(s.calls), func(k *call) bool { return !k.open() })...)
 	explained := false
 	for _, k := range s.calls {
 		if k.open() && (k.Name != "" || k.Ended) {
@@ -94,13 +97,10 @@ func (c *conversation) denyAll(r wire.Request) error {
 }
 
 func (c *conversation) deny(k *call, reason string) {
-	if k.asks() && k.Key != "" {
-		c.Turn.Denied = append(c.Turn.Denied, k.Key, k.FirstKey)
-	}
 	k.Authority, k.Reason = wire.NotAllowed, strings.TrimSpace(reason)
-	outcome, told := agent.Denied, "The user denied this call, so it was not run."
+	outcome, told, cause := agent.Denied, "The user denied this call, so it was not run.", words.New("cause.denied")
 	if problem := k.Call.Problem; problem != nil {
-		told = "This call was not run: " + problem.Text
+		told, cause = "This call was not run: "+problem.Text, words.New("cause.problem")
 		if k.Reason == "" {
 			outcome = agent.Dropped
 		}
@@ -109,6 +109,7 @@ func (c *conversation) deny(k *call, reason string) {
 		told += "\nThe user's reason: " + k.Reason
 	}
 	k.settle(wire.Skipped, outcome, told)
+	k.because(cause)
 	c.logCall(journal.Denied, k, "")
 }
 

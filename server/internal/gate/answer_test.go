@@ -186,7 +186,8 @@ func TestAFailedCallSkipsTheRest(t *testing.T) {
 func TestACancelledCallThatFinishesSaysSo(t *testing.T) {
 	play(t, func(w *world) {
 		chat := w.proposing(`write {"to":"a","do":"plod"}`, sendA).allow(wire.Once).do(stop)
-		chat.expectLines("allowed cancelled", "allowed skipped").after(time.Second).expect().expectLines("allowed done", "allowed skipped")
+		chat.expectLines("allowed unknown", "allowed skipped").after(time.Second).expect().expectLines("allowed done", "allowed skipped")
+		w.equal("log", w.log()[4:], []string{"started", "stopping", "skipped", "ended"})
 		chat.send("next")
 		w.equal("outcome", w.told()[0].Outcome, agent.Ran)
 	})
@@ -235,11 +236,11 @@ func TestExpiryRunsNothing(t *testing.T) {
 		wait, warnAt     time.Duration
 		warning, outcome string
 	}{
-		{0, 4 * time.Minute, "1 minute left to answer.", "Stopped waiting after 5 minutes."},
-		{time.Minute, 30 * time.Second, "30 seconds left to answer.", "Stopped waiting after 1 minute."},
-		{90 * time.Second, 45 * time.Second, "45 seconds left to answer.", "Stopped waiting after 90 seconds."},
-		{time.Second, time.Second / 2, "1 second left to answer.", "Stopped waiting after 1 second."},
-		{2 * time.Hour, 119 * time.Minute, "1 minute left to answer.", "Stopped waiting after 2 hours."},
+		{0, 4 * time.Minute, "1 minute left to answer.", "Stopped waiting after 9 minutes."},
+		{time.Minute, 30 * time.Second, "30 seconds left to answer.", "Stopped waiting after 90 seconds."},
+		{90 * time.Second, 45 * time.Second, "45 seconds left to answer.", "Stopped waiting after 135 seconds."},
+		{time.Second, time.Second / 2, "1 second left to answer.", "Stopped waiting after 2 seconds."},
+		{2 * time.Hour, 119 * time.Minute, "1 minute left to answer.", "Stopped waiting after 239 minutes."},
 	} {
 		inWorld(t, c.outcome, func(w *world) {
 			w.config.Expire = c.wait

@@ -86,8 +86,11 @@ func (k *call) settle(status wire.Status, outcome agent.Outcome, told string) {
 	if k.Edited && outcome != agent.Denied {
 		told = "The user edited this call's arguments; the call shown here is the edited one.\n\n" + told
 	}
-	k.Status, k.Outcome, k.Told = status, outcome, told
+	k.Status, k.Outcome, k.Told, k.Cause = status, outcome, told, nil
 }
+
+// because gives the person the cause of the status that settle has set.
+func (k *call) because(cause words.Phrase) { k.Cause = &cause }
 
 // ended settles a call with what came of running it.
 func (k *call) ended(result string, failed bool) {
@@ -153,7 +156,7 @@ func (c *conversation) logCall(kind journal.Kind, k *call, detail string) {
 		Kind: kind, Call: k.Call.ID, Server: k.Call.Server, Tool: k.Name, Sentence: k.Call.Sentence.Text,
 		Digest: k.Call.Digest, Authority: k.Authority, Reason: k.Reason, Permission: k.Permission, Detail: detail,
 	}
-	if kind == journal.Ended || kind == journal.Unasked || kind == journal.Skipped {
+	if kind == journal.Ended || kind == journal.Stopping || kind == journal.Unasked || kind == journal.Skipped {
 		record.Status, record.Result, record.Millis = k.Status, k.output, k.Millis
 	}
 	c.log(record)

@@ -45,6 +45,9 @@ func (c *conversation) askConsent(text, request string) {
 func (c *conversation) answerHost(r wire.Request) error {
 	consent := c.Consent
 	if consent == nil || consent.ID != r.Proposal {
+		if !r.Allow {
+			return c.lateDeny(r)
+		}
 		return words.New("gate.stale")
 	}
 	covers := words.New("gate.consent", "host", consent.Host)
@@ -62,6 +65,7 @@ func (c *conversation) answerHost(r wire.Request) error {
 		c.grant(wire.Always, journal.Permission{Subject: hostSubject(consent.Host), Covers: covers})
 		c.beginConsented(consent.Text, consent.Request)
 	}
+	c.noteAnswer(r)
 	c.pending.Durable = true
 	return nil
 }

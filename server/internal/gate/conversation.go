@@ -26,13 +26,24 @@ type head struct {
 	Step  *step  `json:"step,omitempty"`
 	// Remote names the allowed calls whose results the agent's backend still owes.
 	Remote []string `json:"remote,omitempty"`
+	// Stopping names the calls that were told to stop and have not returned.
+	Stopping []string `json:"stopping,omitempty"`
+
+	TurnName string          `json:"turnName,omitempty"`
+	Answered []wire.Answered `json:"answered,omitempty"`
+	// Withdrawn has the IDs of Sends and Retries that were stopped before they began a turn.
+	Withdrawn []string `json:"withdrawn,omitempty"`
 }
 
 // turn is all that follows from one message.
 type turn struct {
-	Steps  int      `json:"steps,omitempty"`
-	Ran    bool     `json:"ran,omitempty"`
-	Denied []string `json:"denied,omitempty"` // the calls' keys
+	Steps int  `json:"steps,omitempty"`
+	Ran   bool `json:"ran,omitempty"`
+	// Denied has each set of calls that were denied together, as their keys with spaces between.
+	Denied []string `json:"denied,omitempty"`
+	// Barred has the subjects and keys of the calls that no permission covers; BarsAll means every call.
+	Barred  []string `json:"barred,omitempty"`
+	BarsAll bool     `json:"barsAll,omitempty"`
 }
 
 // conversation changes only inside update, which stores a change before anything comes of it.
@@ -74,7 +85,10 @@ func (c *conversation) busy() bool {
 func (c *conversation) enter(phase wire.Phase, reason wire.Reason, detail *words.Phrase) {
 	c.flushText()
 	c.Phase, c.Reason, c.Detail = phase, reason, detail
-	if phase != wire.AwaitingConsent {
+	if phase != wire.AwaitingConsent && c.Consent != nil {
+		if phase != wire.Streaming { // its message was not sent
+			c.withdraw(c.Consent.Request)
+		}
 		c.Consent = nil
 	}
 	c.emit(wire.Event{Type: wire.StateChanged, State: c.state()})
@@ -82,6 +96,9 @@ func (c *conversation) enter(phase wire.Phase, reason wire.Reason, detail *words
 
 func (c *conversation) state() *wire.State {
 	state := &wire.State{Phase: c.Phase, Reason: c.Reason, Detail: c.Detail, Consent: c.Consent}
+	if c.Reason != "" {
+		state.Turn = c.turnName()
+	}
 	if c.Phase == wire.AwaitingConfirm {
 		state.Proposal = c.Step.proposal()
 	}

@@ -1,10 +1,13 @@
 package gate
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -66,9 +69,9 @@ func (c *conversation) mayStart(k *call) bool {
 		return true
 	}
 	k.Authority = wire.NotAllowed
-	c.skip(k, wire.Skipped, "its permission was revoked")
+	c.skip(k, wire.Skipped, revoked)
 	c.showCalls(k)
-	c.failAt(k, words.New("gate.revoked").Text)
+	c.failAt(k, "gate.step_skipped", words.New("gate.revoked"))
 	return false
 }
 
@@ -92,43 +95,88 @@ func (c *conversation) invocation(k *call) tools.Invocation {
 }
 
 func (c *conversation) start(k *call) {
-	t, invocation := c.gate.tool(k.Name, k.remote()), c.invocation(k)
+	t := c.gate.tool(k.Name, k.remote())
+	unavailable := t.Unavailable
+	if k.remote() {
+		unavailable = words.New("cause.recording")
+	}
+	if !unavailable.IsZero() {
+		k.notRun(unavailable)
+		k.Result, c.Turn.Ran = k.Told, true
+		c.logCall(journal.Skipped, k, unavailable.Text)
+		c.showCalls(k)
+		c.runNext()
+		return
+	}
+	invocation := c.invocation(k)
 	c.markStarted(k)
 	c.startRun(func(r *run) {
 		result, err := guarded(c.gate, func() (string, error) {
-			if err := r.ctx.Err(); err != nil {
-				return "", err
+			if r.ctx.Err() != nil {
+				return "", tools.ErrNothingDone
 			}
 			return t.Run(r.ctx, invocation)
 		})
-		record := func(k *call) {
-			if err != nil && result != "" {
-				result = err.Error() + "\n" + result
-			} else if err != nil {
-				result = err.Error()
-			}
-			k.ended(result, err != nil)
-			k.Undoable = err == nil && t.Undo != nil
-			c.logCall(journal.Ended, k, "")
-			c.showCalls(k)
-		}
 		c.during(r, func() {
-			if record(k); err != nil {
-				c.failAt(k, err.Error())
-			} else {
+			c.returned(k, result, err, false)
+			switch k.Status {
+			case wire.Done:
 				c.runNext()
+			case wire.Unknown:
+				c.failAt(k, "gate.step_unknown", briefPhrase(err))
+			default:
+				c.failAt(k, "gate.step_failed", briefPhrase(err))
 			}
 		}, func() {
-			if err == nil { // it was told to stop, but had done its work
-				record(c.loadCall(k.Call.ID))
-			}
+			c.Stopping = slices.DeleteFunc(c.Stopping, func(id string) bool { return id == k.Call.ID })
+			c.returned(c.loadCall(k.Call.ID), result, err, true)
 		})
 	})
+	c.run.call = k
 }
 
-func (c *conversation) failAt(k *call, why string) {
+// returned records what a call's tool returned. If the call had been told to stop, it stands as
+// "outcome unknown" until now, and stays so unless the tool knows better.
+func (c *conversation) returned(k *call, result string, err error, toldToStop bool) {
+	if err != nil {
+		result = strings.TrimSuffix(err.Error()+"\n"+result, "\n")
+	}
+	unknown := errors.Is(err, tools.ErrOutcomeUnknown)
+	gaveUp := errors.Is(err, context.Canceled)
+	switch {
+	case err == nil:
+		k.ended(result, false)
+		k.Undoable = c.gate.tool(k.Name, false).Undo != nil
+		if toldToStop {
+			k.because(words.New("cause.too_late"))
+		}
+	case toldToStop && !unknown && (errors.Is(err, tools.ErrNothingDone) || gaveUp && k.Call.Effect == wire.Reads):
+		k.settle(wire.Halted, agent.Dropped, "This call was stopped, and changed nothing.")
+		k.because(words.New("cause.in_time"))
+	case toldToStop && (unknown || gaveUp):
+		c.logCall(journal.Ended, k, brief(result))
+		return
+	case unknown:
+		k.ended(result, true)
+		k.settle(wire.Unknown, agent.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.\n"+k.output)
+		k.because(words.New("cause.no_result"))
+	default:
+		k.ended(result, true)
+	}
+	c.logCall(journal.Ended, k, "")
+	c.showCalls(k)
+}
+
+// notRun settles an allowed call that could not be started.
+func (k *call) notRun(cause words.Phrase) {
+	k.settle(wire.NotRun, agent.Dropped, "This call was not run. It was allowed, but "+cause.Text+", so nothing ran.")
+	k.because(cause)
+}
+
+// failAt fails the turn at a call. The key is that of a sentence with a step, its sentence and why.
+func (c *conversation) failAt(k *call, key string, why words.Phrase) {
 	place := strconv.Itoa(slices.Index(c.Step.calls, k) + 1)
-	problem := words.New("gate.step_failed", "step", place, "sentence", k.Call.Sentence.Text, "why", brief(why))
-	c.closeStep(ending{"an earlier call failed", wire.Skipped, wire.Unknown})
+	problem := words.New(key, "step", place).With("sentence", k.Call.Sentence).With("why", why)
+	c.closeStep(cutOff)
 	c.enter(wire.Failed, wire.Error, &problem)
 }

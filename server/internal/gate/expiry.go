@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,6 +14,8 @@ type expiry struct {
 	Deadline time.Time     `json:"deadline,omitzero"`
 	Wait     time.Duration `json:"wait,omitempty"`
 	Warned   bool          `json:"warned,omitempty"`
+	// Since is when the proposal was first shown, however often its time has started again.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // notice is how long before the deadline the person is warned.
@@ -22,8 +25,20 @@ func (e expiry) warning() *words.Phrase {
 	if !e.Warned {
 		return nil
 	}
-	warning := span("gate.warning", e.notice())
+	warning := span("gate.warning", time.Until(e.Deadline))
 	return &warning
+}
+
+// waited says how long the proposal waited in all.
+func (e expiry) waited() words.Phrase {
+	total := e.Wait
+	if !e.Since.IsZero() {
+		total = e.Deadline.Sub(e.Since).Round(time.Second)
+	}
+	if total > 3*time.Minute && total%time.Minute != 0 {
+		return words.Counted("gate.expired.about", int(total.Round(time.Minute)/time.Minute))
+	}
+	return span("gate.expired", total)
 }
 
 // span picks the form of a sentence for the largest unit that says a duration exactly.
@@ -40,11 +55,12 @@ func span(key string, d time.Duration) words.Phrase {
 // wait shows the proposal, and starts its time afresh.
 func (c *conversation) wait(reason wire.Reason) {
 	s := c.Step
-	s.expiry = expiry{}
+	// Round(0) leaves only the wall clock, which also runs while a laptop sleeps.
+	now := time.Now().Round(0)
+	s.expiry = expiry{Since: cmp.Or(s.Since, now)}
 	// A proposal that can only be denied is a report, and stays until it has been read.
 	if !s.Complete || slices.ContainsFunc(s.calls, func(k *call) bool { return k.asks() && k.Call.Problem == nil }) {
-		// Round(0) leaves only the wall clock, which also runs while a laptop sleeps.
-		s.expiry = expiry{Deadline: time.Now().Add(c.gate.config.Expire).Round(0), Wait: c.gate.config.Expire}
+		s.Deadline, s.Wait = now.Add(c.gate.config.Expire), c.gate.config.Expire
 	}
 	c.enter(wire.AwaitingConfirm, reason, nil)
 }
@@ -78,7 +94,7 @@ func (c *conversation) checkDeadline() {
 		c.enter(wire.AwaitingConfirm, wire.Expiring, nil)
 		return
 	}
-	sentence := span("gate.expired", c.Step.Wait)
+	sentence := c.Step.waited()
 	c.pending.dismisses = true
 	c.closeStep(expired)
 	c.notice(sentence)

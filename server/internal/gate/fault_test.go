@@ -75,6 +75,12 @@ func TestNothingRunsWithoutAnAllow(t *testing.T) {
 	}
 }
 
+func (s *storm) count(what string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tally[what]++
+}
+
 func (s *storm) violated(format string, args ...any) {
 	s.Errorf("-seed %d: "+format, append([]any{s.seed}, args...)...)
 }
@@ -93,7 +99,7 @@ func (s *storm) blow() {
 	for range 12 {
 		s.act()
 		if s.dead.Load() {
-			s.tally["died in a commit"]++
+			s.count("died in a commit")
 			s.restart()
 		}
 		if s.Failed() {
@@ -146,7 +152,7 @@ func (s *storm) act() {
 	case n < 12 && len(s.sent) > 0:
 		s.post(s.sent[s.IntN(len(s.sent))])
 	case n == 12:
-		s.tally["killed"]++
+		s.count("killed")
 		s.restart()
 	case n == 13:
 		s.chat.handle.Leave()
@@ -191,7 +197,7 @@ func (s *storm) answer(p *wire.Proposal) {
 }
 
 func (s *storm) forge(answer *wire.Request) {
-	s.tally["forged"]++
+	s.count("forged")
 	switch s.IntN(5) {
 	case 0:
 		answer.Digest = ""
@@ -210,9 +216,9 @@ func (s *storm) post(request wire.Request) {
 	for _, e := range s.chat.do(request).events {
 		switch {
 		case e.Type == wire.Rejected:
-			s.tally["rejected"]++
+			s.count("rejected")
 		case e.Type == wire.StateChanged && request.Type == wire.Answer && e.By == request.ID:
-			s.tally["acknowledged"]++
+			s.count("acknowledged")
 			for _, verdict := range request.Verdicts {
 				s.acked[verdict.Call] = verdict.Allow && !request.DenyAll
 			}
@@ -254,7 +260,7 @@ func (s *storm) checkTranscript() {
 	for _, entry := range entries {
 		if step := entry.Step; step != nil {
 			steps[step.Call.ID] = *step
-			s.tally[string(step.Status)]++
+			s.count(string(step.Status))
 			mayHaveRun := slices.Contains([]wire.Status{wire.Done, wire.Broke, wire.Halted, wire.Unknown}, step.Status)
 			if s.ran[step.Call.ID] && !mayHaveRun || step.Status == wire.Done && !s.ran[step.Call.ID] ||
 				step.Status == wire.Waiting || step.Status == wire.Running {

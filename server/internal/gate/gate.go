@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/tools"
@@ -61,6 +62,8 @@ type Gate struct {
 type tool struct {
 	*tools.Tool
 	fingerprint string
+	// earlier is the fingerprint under which journals from before tools had an Origin know the tool.
+	earlier string
 }
 
 // Open starts a gate, and settles whatever an earlier server left unfinished in the journal.
@@ -85,7 +88,8 @@ func Open(config Config) (*Gate, error) {
 		if _, taken := g.tools[t.Name]; taken {
 			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
 		}
-		g.tools[t.Name] = tool{t, digest(t.Fingerprint(), fmt.Sprint(t.Asks()), config.Settings[t.Name])}
+		fingerprint := func(own string) string { return digest(own, fmt.Sprint(t.Asks()), config.Settings[t.Name]) }
+		g.tools[t.Name] = tool{t, fingerprint(t.Fingerprint()), fingerprint(t.EarlierFingerprint())}
 		g.offered = append(g.offered, agent.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	if err := g.lapsePermissions(); err != nil {
@@ -112,9 +116,9 @@ func (g *Gate) tool(name string, remote bool) tool {
 	}
 	missing := tools.Missing(name)
 	if remote {
-		missing.Server = cmp.Or(g.config.Source.Host(), missing.Server)
+		missing.Server, missing.Unavailable = cmp.Or(g.config.Source.Host(), missing.Server), words.Phrase{}
 	}
-	return tool{missing, digest("missing", missing.Server, fmt.Sprint(remote))}
+	return tool{Tool: missing, fingerprint: digest("missing", missing.Server, fmt.Sprint(remote))}
 }
 
 // Close stops the turns that are under way and waits a little for their tools. It answers

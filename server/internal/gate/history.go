@@ -11,8 +11,9 @@ import (
 // is new, however long the conversation.
 type history struct {
 	messages []agent.Message
-	ns       []int // each one's N in the journal
-	fresh    int   // the N of the first message that must be read
+	ns       []int           // each one's N in the journal
+	fresh    int             // the N of the first message that must be read
+	spends   map[string]bool // the spendKey of each call that has started
 }
 
 func (h *history) changed(n int) { h.fresh = min(h.fresh, n) }
@@ -40,6 +41,12 @@ func (c *conversation) readHistory() []agent.Message {
 	err := c.journal.Calls(c.id, h.fresh, func(record []byte, arguments string) error {
 		var k call
 		err := journal.Decode(record, &k)
+		if key := k.spendKey(); key != "" && !k.Started.IsZero() {
+			if h.spends == nil {
+				h.spends = map[string]bool{}
+			}
+			h.spends[key] = true
+		}
 		if k.Outcome != "" {
 			calls[k.Message] = append(calls[k.Message], agent.Call{
 				ID: k.Call.ID, ProviderID: k.ProviderID, Name: k.Name, Arguments: arguments,

@@ -50,7 +50,7 @@ func (c *conversation) cover(k *call) {
 		k.Call.NoAnswer = true
 		return
 	}
-	if k.Call.Covers == nil {
+	if k.Call.Covers == nil || c.Turn.bars(k) || c.repeatsSpend(k) {
 		return
 	}
 	for _, p := range c.permissions() {
@@ -59,6 +59,32 @@ func (c *conversation) cover(k *call) {
 			return
 		}
 	}
+}
+
+// mustAsk reports whether a call is known to need an answer. One that is still arriving may turn
+// out to be covered, if its tool has any permission.
+func (c *conversation) mustAsk(k *call) bool {
+	if k.Name == "" || !k.asks() {
+		return false
+	}
+	return k.Ended || c.Turn.BarsAll || c.gate.config.NoPermissions ||
+		!slices.ContainsFunc(c.permissions(), func(p journal.Permission) bool { return p.Tool == k.Name })
+}
+
+// spendKey is equal for calls that spend the same amount on the same target, and empty for a call
+// that spends nothing.
+func (k *call) spendKey() string {
+	if amount, ok := new(big.Rat).SetString(k.Spend); ok {
+		return k.Subject + " " + amount.RatString()
+	}
+	return ""
+}
+
+// repeatsSpend reports whether a call spends what one in this chat has spent, or is about to.
+func (c *conversation) repeatsSpend(k *call) bool {
+	key := k.spendKey()
+	return key != "" && (c.history.spends[key] ||
+		slices.ContainsFunc(c.Step.calls, func(other *call) bool { return other != k && other.spendKey() == key }))
 }
 
 // affords reports whether a permission's total covers a call, after the proposal's other calls.
@@ -90,10 +116,12 @@ func subtract(total, amount string) (string, bool) {
 // whose tool has changed. It reports whether any call changed.
 func (c *conversation) dropLapsed() (changed bool) {
 	for _, k := range c.Step.calls {
-		switch {
+		switch t := c.gate.tool(k.Name, k.remote()); {
 		case !k.open() || !k.Ended || k.Call.Problem != nil:
 			continue
-		case k.Fingerprint != c.gate.tool(k.Name, k.remote()).fingerprint:
+		case k.Fingerprint != t.fingerprint && k.Fingerprint == t.earlier:
+			k.Fingerprint = t.fingerprint
+		case k.Fingerprint != t.fingerprint:
 			k.refuse(words.New("gate.tool_changed"))
 		case k.Permission != "" && c.permissionFor(k) == nil:
 			k.Call.NoAnswer, k.Permission = false, ""
@@ -248,8 +276,13 @@ func (g *Gate) lapsePermissions() error {
 			continue
 		}
 		change := journal.Change{Conversation: p.Conversation}
-		change.DropPermission(p)
-		change.Log(permissionRecord(journal.Lapsed, p))
+		if t := g.tool(p.Tool, false); p.Fingerprint == t.earlier {
+			p.Fingerprint = t.fingerprint
+			change.PutPermission(p)
+		} else {
+			change.DropPermission(p)
+			change.Log(permissionRecord(journal.Lapsed, p))
+		}
 		if err := g.commit(&change); err != nil {
 			return err
 		}

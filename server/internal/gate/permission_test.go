@@ -64,7 +64,7 @@ func TestASpendHasATotal(t *testing.T) {
 		chat := w.proposing(pay("0.3")).allow(wire.ThisChat)
 		w.equal("asks", chat.asks(pay("0.31"), pay("0.2"), pay("0.2"), pay("0.1"), pay("-1")), []bool{true, false, true, false, true})
 		w.equal("asks", chat.asks(pay("0.1")), []bool{false})
-		w.contains("the list", chat.Permissions[0].Covers.Text, "up to 0.2 in total")
+		w.contains("the list", chat.Permissions[0].Covers.Text, "up to 0.2 more")
 		w.equal("asks", chat.asks(pay("0.2")), []bool{false})
 		w.equal("when it is spent", []any{len(chat.Permissions), chat.asks(pay("0.01"))}, []any{0, []bool{true}})
 	})
@@ -73,7 +73,7 @@ func TestASpendHasATotal(t *testing.T) {
 		w.agent(calls(pay("4"), pay("2")))
 		chat.send("more").allow(wire.ThisChat)
 		w.expectRuns(pay("5"), pay("4"), pay("2"))
-		w.equal("asks", chat.asks(pay("2"), pay("0.01")), []bool{false, true})
+		w.equal("asks", chat.asks(pay("1.5"), pay("0.5"), pay("0.01")), []bool{false, false, true})
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/stream"
@@ -34,7 +35,19 @@ func (c *conversation) abandonRemote() {
 	for _, id := range c.Remote {
 		k := c.loadCall(id)
 		k.Status = wire.Unknown
+		k.because(words.New("cause.no_result"))
 		c.logCall(journal.Ended, k, "the agent's backend reported no result")
+		c.showCalls(k)
+	}
+	c.Remote = nil
+}
+
+// withholdRemote settles the approved calls whose approvals the source has not sent.
+func (c *conversation) withholdRemote(why words.Phrase) {
+	for _, id := range c.Remote {
+		k := c.loadCall(id)
+		k.notRun(why)
+		c.logCall(journal.Ended, k, why.Text)
 		c.showCalls(k)
 	}
 	c.Remote = nil
@@ -88,7 +101,7 @@ func (c *conversation) remoteEnded(event stream.Event) bool {
 
 // ranUnasked adds a call to the transcript. k is nil unless the call had begun in this stream.
 func (c *conversation) ranUnasked(r *run, k *call, event stream.Event) *call {
-	c.closeReply()
+	c.closeReply(nil)
 	if k == nil {
 		k = c.newCall()
 	}
@@ -101,7 +114,7 @@ func (c *conversation) ranUnasked(r *run, k *call, event stream.Event) *call {
 	if event.Arguments != "" || k.Call.Digest == "" {
 		c.adopt(k, c.gate.prepare(r.ctx, k.Name, cmp.Or(event.Arguments, "{}"), true))
 	}
-	k.Call.Problem, k.Call.Covers, k.Call.NoAnswer = nil, nil, true
+	k.Call.Problem, k.Call.Covers, k.Call.Note, k.Call.NoAnswer = nil, nil, nil, true
 	k.Authority, k.Permission = wire.RanWithoutAsks, ""
 	k.ended(event.Result, event.Failed)
 	k.Outcome = agent.Unasked

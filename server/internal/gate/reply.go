@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/markdown"
 )
 
@@ -21,11 +22,12 @@ const (
 type reply struct {
 	N int `json:"n"`
 
-	live     bool // false if it was loaded, and its text is only in the journal
-	shown    strings.Builder
-	unshown  []byte
-	blocks   []json.RawMessage // far smaller than their nodes
-	markdown markdown.Stream
+	unfinished *words.Phrase
+	live       bool // false if it was loaded, and its text is only in the journal
+	shown      strings.Builder
+	unshown    []byte
+	blocks     []json.RawMessage // far smaller than their nodes
+	markdown   markdown.Stream
 }
 
 // encoded is the entry as the tabs have it, in JSON.
@@ -33,7 +35,7 @@ func (r *reply) encoded() json.RawMessage {
 	return marshal(struct {
 		wire.Entry
 		Blocks []json.RawMessage `json:"blocks,omitempty"`
-	}{wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: r.shown.String()}, r.blocks})
+	}{wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: r.shown.String(), Unfinished: r.unfinished}, r.blocks})
 }
 
 // addText shows text at once if none was shown just now, and otherwise when the interval is over.
@@ -79,7 +81,7 @@ func (c *conversation) flushText() {
 
 func (c *conversation) emitText(text wire.Text) {
 	r := c.Reply
-	text.N = r.N
+	text.N, text.Unfinished = r.N, r.unfinished
 	r.blocks = r.blocks[:min(text.At, len(r.blocks))]
 	for _, block := range text.Blocks {
 		r.blocks = append(r.blocks, marshal(block))
@@ -87,19 +89,21 @@ func (c *conversation) emitText(text wire.Text) {
 	c.pending.events = append(c.pending.events, wire.Event{Type: wire.TextAdded, Text: &text})
 }
 
-// closeReply turns the text so far into a finished entry. Later text starts another.
-func (c *conversation) closeReply() {
+// closeReply turns the text so far into an entry, which is unfinished if it was cut short. Later
+// text starts another.
+func (c *conversation) closeReply(unfinished *words.Phrase) {
 	r := c.Reply
 	if r == nil {
 		return
 	}
 	if r.live {
 		c.flushText()
+		r.unfinished = unfinished
 		c.emitText(r.markdown.End())
 		c.pending.PutEntry(r.N, r.encoded())
 	} else if text, err := c.journal.Text(c.id); c.read(err) {
 		r.shown.WriteString(text)
-		c.storeEntry(wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: text, Blocks: markdown.Render(text)})
+		c.storeEntry(wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: text, Blocks: markdown.Render(text), Unfinished: unfinished})
 	}
 	c.Reply = nil
 	c.pending.ClearText()

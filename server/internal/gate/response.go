@@ -32,6 +32,7 @@ func (c *conversation) ask() {
 
 func (c *conversation) listen(r *run, s *step) {
 	request := agent.Request{Conversation: c.id, Tools: c.gate.offered}
+	request.Withhold = func(why words.Phrase) { c.during(r, func() { c.withholdRemote(why) }, nil) }
 	c.during(r, func() {
 		r.calls = map[int]*call{}
 		request.History = withApprovals(c.readHistory(), c.Remote)
@@ -107,7 +108,7 @@ func (c *conversation) callBegun(r *run, number int) *call {
 }
 
 func (c *conversation) newCall() *call {
-	c.closeReply()
+	c.closeReply(nil)
 	s := c.Step
 	if s.places++; s.places == 1 {
 		c.putMessage(s.message)
@@ -140,7 +141,7 @@ func (c *conversation) callEnded(r *run, k *call, event stream.Event, prepared *
 	c.cover(k)
 	c.putCall(k)
 	c.logCall(journal.Proposed, k, "")
-	if slices.Contains(c.Turn.Denied, k.Key) {
+	if c.repeatsDenial() {
 		c.closeStep(repeated)
 		c.notice(words.New("gate.repeated"))
 		c.enter(wire.Cancelled, wire.Repeated, nil)
@@ -150,16 +151,15 @@ func (c *conversation) callEnded(r *run, k *call, event stream.Event, prepared *
 	c.showSoon(r, k)
 }
 
-// showSoon opens the dialog a second after the first call that may need an answer is named.
+// showSoon opens the dialog a second after it is first known that a call needs an answer.
 func (c *conversation) showSoon(r *run, k *call) {
-	if k.Call.NoAnswer || r.show != nil || c.Phase == wire.AwaitingConfirm {
+	if !c.mustAsk(k) || r.show != nil || c.Phase == wire.AwaitingConfirm {
 		return
 	}
 	r.show = time.AfterFunc(showAfter, func() {
 		c.during(r, func() {
 			r.show = nil
-			named := func(k *call) bool { return k.Name != "" && k.asks() }
-			if c.Phase == wire.Planning && slices.ContainsFunc(c.Step.calls, named) {
+			if c.Phase == wire.Planning && slices.ContainsFunc(c.Step.calls, c.mustAsk) {
 				c.wait(wire.Proposed)
 			}
 		}, nil)
@@ -174,7 +174,6 @@ func (c *conversation) proposalChanged() {
 
 func (c *conversation) endResponse(reply agent.Reply, err error) {
 	s := c.Step
-	c.closeReply()
 	// In a live response that failed, a call that looks whole may have lost its backend's request
 	// for approval, and would be taken for a call to the gate's own tool of that name.
 	live := c.gate.config.Source.Host() != ""
@@ -182,6 +181,7 @@ func (c *conversation) endResponse(reply agent.Reply, err error) {
 		c.fail(failure(err))
 		return
 	}
+	c.closeReply(nil)
 	for _, k := range s.calls {
 		if !k.Ended { // a source should have ended it
 			k.Ended, k.Cut = true, true
@@ -194,6 +194,15 @@ func (c *conversation) endResponse(reply agent.Reply, err error) {
 	c.abandonRemote()
 	c.dropLapsed()
 	s.Complete, s.Last = true, reply.Last
+	if c.Phase == wire.AwaitingConfirm && !slices.ContainsFunc(s.calls, (*call).asks) {
+		// What a dialog has shown runs only on its Allow, since a Deny may be on its way.
+		for _, k := range s.calls {
+			if k.open() {
+				k.Call.NoAnswer, k.Permission = false, ""
+				c.putCall(k)
+			}
+		}
+	}
 	switch {
 	case slices.ContainsFunc(s.calls, (*call).asks):
 		c.wait(wire.Proposed)

@@ -143,7 +143,7 @@ func TestAJournalOfFormat1(t *testing.T) {
 		chat.do(wire.Request{Type: wire.Undo, Call: chat.Steps()[0].Call.ID}).allow(wire.Once)
 		w.expectRuns(`undo {"to":"a"}`, `send {"to":"b"}`)
 		w.equal("history", []any{len(w.told()), string(w.requests[0].History[1].State)}, []any{3, `{"k":1}`})
-		w.equal("permissions", chat.asks(writeA, `pay {"to":"a","amount":5}`, writeB), []bool{false, false, true})
+		w.equal("permissions", chat.asks(writeA, `pay {"to":"a","amount":5}`, `pay {"to":"a","amount":4}`, writeB), []bool{false, true, false, true})
 		w.equal("log", w.log()[:3], []string{string(journal.Proposed), string(journal.Proposed), string(journal.Allowed)})
 	})
 }

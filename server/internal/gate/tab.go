@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -17,9 +18,13 @@ var conversationID = regexp.MustCompile(`^[A-Za-z0-9._~-]{1,128}$`)
 // ErrUnavailable marks a failure to join that may pass, so that the widget should try again.
 var ErrUnavailable = errors.New("the conversation is unavailable")
 
+// errNoEvent is what a request returns that was taken but causes no event. It is acknowledged.
+var errNoEvent = errors.New("the request causes no event")
+
 // Tab is one widget's view of a conversation.
 type Tab struct {
 	c       *conversation
+	user    string
 	deliver func(frame []byte)
 }
 
@@ -27,6 +32,10 @@ type Tab struct {
 // Snapshot and then every event, as JSON; it must neither block nor change the frame.
 // The error is a words.Phrase or ErrUnavailable.
 func (g *Gate) Join(user, conversation string, deliver func(frame []byte)) (*Tab, error) {
+	return g.join(user, conversation, deliver, true)
+}
+
+func (g *Gate) join(user, conversation string, deliver func(frame []byte), withSnapshot bool) (*Tab, error) {
 	if !conversationID.MatchString(conversation) {
 		return nil, words.New("gate.bad_conversation")
 	}
@@ -39,15 +48,15 @@ func (g *Gate) Join(user, conversation string, deliver func(frame []byte)) (*Tab
 		c.checkDeadline()
 		return nil
 	})
-	tab := &Tab{c, deliver}
-	if err := c.attach(user, tab); err != nil {
+	tab := &Tab{c, user, deliver}
+	if err := c.attach(user, tab, withSnapshot); err != nil {
 		g.release(c)
 		return nil, err
 	}
 	return tab, nil
 }
 
-func (c *conversation) attach(user string, tab *Tab) error {
+func (c *conversation) attach(user string, tab *Tab, withSnapshot bool) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.loaded {
@@ -58,6 +67,10 @@ func (c *conversation) attach(user string, tab *Tab) error {
 	}
 	if c.owner != user {
 		return words.New("gate.not_yours")
+	}
+	if !withSnapshot {
+		c.tabs = append(c.tabs, tab)
+		return nil
 	}
 	entries, err := c.page(c.Entries)
 	if err != nil {
@@ -75,7 +88,7 @@ func (c *conversation) attach(user string, tab *Tab) error {
 
 func (c *conversation) snapshot(entries []wire.Entry) (wire.Event, error) {
 	permissions, err := c.listPermissions()
-	snapshot := wire.Event{Type: wire.Snapshot, State: c.state(), Entries: entries, Permissions: permissions}
+	snapshot := wire.Event{Type: wire.Snapshot, State: c.state(), Entries: entries, Permissions: permissions, Answered: c.Answered}
 	if c.Entries == 0 {
 		snapshot.Suggestions = c.gate.config.Suggestions
 	}
@@ -111,9 +124,27 @@ func (t *Tab) Leave() {
 
 // Handle carries a request out, or answers it with Rejected.
 func (t *Tab) Handle(request wire.Request) {
-	if err := t.handle(request); err != nil {
+	handle := t.handle
+	if request.SaysNo() && request.Conversation != "" && request.Conversation != t.c.id {
+		handle = t.handleElsewhere
+	}
+	if err := handle(request); errors.Is(err, errNoEvent) {
+		t.deliver(Encode(wire.Event{Type: wire.Acknowledged, By: request.ID}))
+	} else if err != nil {
 		t.deliver(Rejection(request.ID, phrase(err)))
 	}
+}
+
+// handleElsewhere takes a no to another of the user's conversations.
+func (t *Tab) handleElsewhere(r wire.Request) error {
+	other, err := t.c.gate.join(t.user, r.Conversation, func([]byte) {}, false)
+	if errors.Is(err, ErrUnavailable) {
+		return words.New("gate.closing")
+	} else if err != nil {
+		return err
+	}
+	defer other.Leave()
+	return cmp.Or(other.handle(r), errNoEvent)
 }
 
 func (t *Tab) handle(r wire.Request) error {

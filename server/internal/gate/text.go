@@ -54,3 +54,11 @@ func phrase(err error) words.Phrase {
 	}
 	return words.Plain(brief(err.Error()))
 }
+
+// briefPhrase is phrase for an error that may hold any text, even if it is a phrase.
+func briefPhrase(err error) words.Phrase {
+	if p := phrase(err); p.Text == brief(err.Error()) {
+		return p
+	}
+	return words.Plain(brief(err.Error()))
+}

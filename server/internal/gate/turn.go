@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +20,8 @@ var interrupted = words.New("gate.interrupted")
 type run struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	erased int // the conversation's, when it began
+	erased int   // the conversation's, when it began
+	call   *call // the one that it runs, if it is not a response
 
 	calls       map[int]*call // by the stream's numbers
 	bytes       int           // of their arguments
@@ -69,9 +71,12 @@ func (c *conversation) send(r wire.Request) error {
 	case strings.TrimSpace(r.Text) == "":
 		return words.New("gate.empty")
 	}
+	if slices.Contains(c.Withdrawn, r.ID) {
+		return words.New("gate.withdrawn")
+	}
 	if r.ID != "" {
 		if took, err := c.journal.Took(c.id, r.ID); !c.read(err) || took {
-			return nil
+			return errNoEvent
 		}
 		c.pending.AddRequest(r.ID)
 	}
@@ -82,14 +87,14 @@ func (c *conversation) send(r wire.Request) error {
 		c.notice(words.New("gate.retired"))
 		c.enter(wire.Cancelled, wire.Retired, nil)
 	case wire.Streaming, wire.Planning, wire.Executing:
-		_ = c.stop(r)
+		c.stopTurn()
 	}
 	c.begin(r.Text, r.ID)
 	return nil
 }
 
 func (c *conversation) retry(r wire.Request) error {
-	if c.Phase != wire.Failed {
+	if c.Phase != wire.Failed || slices.Contains(c.Withdrawn, r.ID) {
 		return words.New("gate.no_retry")
 	}
 	c.begin("", r.ID)
@@ -98,6 +103,9 @@ func (c *conversation) retry(r wire.Request) error {
 
 // begin starts a turn with a message, or goes on with a failed one, if the owner has consented.
 func (c *conversation) begin(text, request string) {
+	if c.TurnName = request; request == "" {
+		c.TurnName = newID("turn")
+	}
 	if c.consented() {
 		c.beginConsented(text, request)
 	} else {
@@ -151,47 +159,48 @@ func (c *conversation) fail(problem words.Phrase) {
 	c.enter(wire.Failed, wire.Error, &problem)
 }
 
-func (c *conversation) stop(wire.Request) error {
-	reason := wire.RunCancelled
-	switch c.Phase {
-	case wire.Idle, wire.Cancelled, wire.Failed:
-		return words.New("gate.no_stop")
-	case wire.Streaming:
-		reason = wire.Stopped
-	case wire.AwaitingConfirm, wire.AwaitingConsent, wire.Executing:
-		c.pending.Durable, c.pending.dismisses = true, true
-	}
-	c.closeStep(stopped)
-	c.enter(wire.Cancelled, reason, nil)
-	return nil
-}
-
 // interrupt ends a turn whose work died with the server, or cannot be recorded.
 func (c *conversation) interrupt(cause words.Phrase) {
-	c.closeStep(crashed)
+	if cause.Key == interrupted.Key {
+		c.closeStep(crashed)
+	} else {
+		c.closeStep(unrecorded)
+	}
 	c.enter(wire.Failed, wire.Error, &cause)
 }
 
-// ending is what becomes of the calls that are left when a step closes.
+// ending is why a step closes, and what becomes of its calls that were allowed but have not started.
 type ending struct {
-	why              string // for the log and the model
-	waiting, running wire.Status
+	why     string       // for the log and the model
+	cause   words.Phrase // for the person
+	waiting wire.Status
 }
 
 var (
-	stopped   = ending{"the user stopped the turn", wire.Skipped, wire.Halted}
-	retired   = ending{"the user sent a new message instead of answering", wire.Skipped, wire.Halted}
-	expired   = ending{"the user did not answer in time", wire.Skipped, wire.Halted}
-	repeated  = ending{"the user had already denied the same call in this turn", wire.Skipped, wire.Halted}
-	denied    = ending{"the user denied the other calls", wire.Skipped, wire.Halted}
-	abandoned = ending{"the turn failed first", wire.Skipped, wire.Unknown}
-	crashed   = ending{"the server stopped", wire.NotRun, wire.Unknown}
+	stopped    = ending{"the user stopped the turn", words.New("cause.stopped"), wire.Skipped}
+	retired    = ending{"the user sent a new message instead of answering", words.New("cause.retired"), wire.Skipped}
+	expired    = ending{"the user did not answer in time", words.New("cause.expired"), wire.Skipped}
+	repeated   = ending{"the user had already denied the same call in this turn", words.New("cause.repeated"), wire.Skipped}
+	denied     = ending{"the user denied the other calls", words.New("cause.denied_others"), wire.Skipped}
+	revoked    = ending{"its permission was revoked", words.New("cause.revoked"), wire.Skipped}
+	cutOff     = ending{"an earlier call did not succeed", words.New("cause.earlier_call"), wire.Skipped}
+	abandoned  = ending{"the turn failed", words.New("cause.failed"), wire.Skipped}
+	crashed    = ending{"the server stopped", words.New("cause.crashed"), wire.NotRun}
+	unrecorded = ending{"the server could not use its journal", words.New("cause.journal"), wire.NotRun}
 )
 
 // closeStep ends the run and the step. Every call that has no result yet gets its one result.
 func (c *conversation) closeStep(end ending) {
-	c.closeReply()
+	unfinished := words.New("gate.unfinished").With("cause", end.cause)
+	c.closeReply(&unfinished)
+	var running *call
+	if c.run != nil {
+		running = c.run.call
+	}
 	c.endRun()
+	if c.Phase == wire.AwaitingConfirm {
+		c.bar(c.Step.calls...)
+	}
 	var left []*call
 	for _, id := range c.Remote {
 		left = append(left, c.loadCall(id))
@@ -203,13 +212,18 @@ func (c *conversation) closeStep(end ending) {
 			continue
 		case k.Status == "":
 			k.Authority = wire.NotAllowed
-			c.skip(k, wire.Skipped, end.why)
+			c.skip(k, wire.Skipped, end)
 		case k.Status == wire.Waiting:
-			c.skip(k, end.waiting, end.why)
+			c.skip(k, end.waiting, end)
 		case k.Status == wire.Running:
-			k.settle(end.running, agent.Dropped, "This call was started, but "+end.why+
+			k.settle(wire.Unknown, agent.Dropped, "This call was started, but "+end.why+
 				" before it ended. Its outcome is unknown: it may have taken effect.")
-			c.logCall(journal.Ended, k, end.why)
+			k.because(words.New("cause.midway").With("cause", end.cause))
+			kind := journal.Ended
+			if k == running { // its tool will say more when it returns
+				kind, c.Stopping = journal.Stopping, append(c.Stopping, k.Call.ID)
+			}
+			c.logCall(kind, k, end.why)
 		case k.Entry != noEntry:
 			continue
 		}
@@ -219,9 +233,10 @@ func (c *conversation) closeStep(end ending) {
 	c.Step, c.Remote = nil, nil
 }
 
-func (c *conversation) skip(k *call, status wire.Status, why string) {
-	k.settle(status, agent.Dropped, "This call was not run, because "+why+".")
-	c.logCall(journal.Skipped, k, why)
+func (c *conversation) skip(k *call, status wire.Status, end ending) {
+	k.settle(status, agent.Dropped, "This call was not run, because "+end.why+".")
+	k.because(end.cause)
+	c.logCall(journal.Skipped, k, end.why)
 }
 
 func overLimit(key string, bytes int) words.Phrase {

@@ -93,11 +93,12 @@ func TestWhenTheDialogOpens(t *testing.T) {
 		chat.expectLines()
 		w.expectRuns()
 	})
-	inWorld(t, "a proposal that turns out to need no answer goes on", func(w *world) {
+	inWorld(t, "not for a call that a permission turns out to cover", func(w *world) {
 		chat := w.proposing(writeA).allow(wire.ThisChat)
 		w.agent(response{begin(0, writeA), 2 * time.Second, end(0, writeA)})
-		chat.send("again").after(2*time.Second).expect("awaiting_confirm/proposed", "awaiting_confirm/proposed",
-			"executing/ungated", "streaming/continued", "idle/finished")
+		chat.send("again").after(2*time.Second).expect("executing/ungated", "streaming/continued", "idle/finished")
+		w.agent(response{begin(0, writeB), time.Minute, end(0, writeB), hang})
+		chat.send("another").after(time.Minute).expect().after(time.Second).expect("awaiting_confirm/proposed")
 	})
 	inWorld(t, "never for ungated calls", func(w *world) {
 		w.proposing(searchA).expect("streaming/sent", "planning/planned", "executing/ungated", "streaming/continued", "idle/finished")
@@ -323,7 +324,7 @@ func TestDelete(t *testing.T) {
 		second.after(0)
 		w.equal("the other tab", []any{second.State.Phase, len(second.Entries), len(second.Suggestions), len(second.Permissions)},
 			[]any{wire.Idle, 0, 1, 1})
-		w.equal("log", w.log(), []string{"deleted"})
+		w.equal("log", w.log(), []string{"granted", "deleted"})
 		chat.send("afresh").expectStored()
 		w.equal("history", len(w.requests[len(w.requests)-1].History), 1)
 	})

@@ -22,6 +22,8 @@ type pending struct {
 	permissions wire.Scope
 	// dismisses means that it closes a question with no Allow; shown, that fallBack has told the tabs.
 	dismisses, shown bool
+	// headChanged means that the head must be stored though nothing else has changed.
+	headChanged bool
 	// trouble is a failure to read the journal, which spoils the whole change.
 	trouble error
 }
@@ -70,7 +72,7 @@ func (c *conversation) save() error {
 	if p.trouble != nil {
 		return p.trouble
 	}
-	if !p.Empty() || len(p.events) > 0 || p.shown {
+	if !p.Empty() || len(p.events) > 0 || p.shown || p.headChanged {
 		if err := c.store(); err != nil {
 			return err
 		}
@@ -96,11 +98,11 @@ func (c *conversation) store() error {
 	if err != nil {
 		return err
 	}
-	begun := c.Reason != ""
+	begun := c.Reason != "" || len(c.Withdrawn) > 0
 	advances := begun && (c.pending.Durable || !bytes.Equal(data, c.stored))
 	if advances {
 		wake := c.wakeAt()
-		if c.busy() {
+		if c.busy() || len(c.Stopping) > 0 {
 			wake = time.Now() // so that the next server settles it at once
 		}
 		c.pending.Advance(journal.Head{Owner: c.owner, Version: c.version, Wake: wake, Data: data})
@@ -161,6 +163,10 @@ func (c *conversation) load(cause words.Phrase) error {
 		return journal.ErrDamaged
 	}
 	c.loadStep()
+	for _, id := range c.Stopping {
+		c.logCall(journal.Ended, c.loadCall(id), "it was told to stop, and its end was not recorded")
+	}
+	c.Stopping = nil
 	if c.busy() {
 		c.interrupt(cause)
 	} else {

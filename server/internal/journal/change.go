@@ -130,12 +130,16 @@ func (c *Change) Log(record Record) {
 	c.add(`INSERT INTO log (conversation, data) VALUES ($1, $2)`, c.encode(record))
 }
 
-// Erase removes all that is kept of the conversation, its part of the log included.
+// Erase removes all that is kept of the conversation, its part of the log included. Only the
+// records of a permission for all chats stay, if it lives on or another chat's records speak of it.
 func (c *Change) Erase(owner string) {
 	c.erases = true
 	c.add(`DELETE FROM conversations WHERE id = $1`)
 	c.add(`DELETE FROM permissions WHERE conversation = $1 AND owner = $2`, owner)
-	for _, table := range []string{"entries", "texts", "messages", "calls", "payloads", "pieces", "requests", "log"} {
+	for _, table := range []string{"entries", "texts", "messages", "calls", "payloads", "pieces", "requests"} {
 		c.add(`DELETE FROM ` + table + ` WHERE conversation = $1`)
 	}
+	c.add(`DELETE FROM log WHERE conversation = $1 AND (data ->> 'scope' IS NOT 'always' OR data ->> 'permission' NOT IN (
+		SELECT data ->> 'id' FROM permissions WHERE owner = $2
+		UNION SELECT data ->> 'permission' FROM log WHERE conversation <> $1 AND data ->> 'event' = 'granted'))`, owner)
 }

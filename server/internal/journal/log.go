@@ -20,6 +20,7 @@ const (
 	Denied     Kind = "denied"
 	Skipped    Kind = "skipped" // Detail says why
 	Started    Kind = "started"
+	Stopping   Kind = "stopping" // it was told to stop; Ended follows
 	Ended      Kind = "ended"
 	Unasked    Kind = "unasked" // the agent's own backend ran it
 	Undoing    Kind = "undo_started"

@@ -44,7 +44,7 @@ func Decode(frame []byte) (wire.Request, error) {
 	}
 	err := json.Unmarshal(frame, &bounded)
 	switch {
-	case len(bounded.ID) > maxIDBytes:
+	case len(bounded.ID) > maxIDBytes || len(bounded.Turn) > maxIDBytes:
 		return wire.Request{}, errors.New("the request's id is too long")
 	case err == nil && !utf8.Valid(frame):
 		err = errors.New("the request is not UTF-8")

@@ -164,23 +164,39 @@ func (s *Server) serve(p *peer, tab *gate.Tab) {
 	p.conn.SetReadLimit(MaxFrameBytes)
 	p.keepAlive(s.config.Ping)
 	limiter := rate.NewLimiter(s.config.RequestRate, requestBurst)
+	slow := newQueue()
+	defer slow.drain()
+	turnQueued := false // a request that would begin a turn is in the queue
 	for {
 		frame, release, err := p.read(s.large)
 		if err != nil {
 			return
 		}
 		request, err := Decode(frame)
-		// Saying no is never refused: the widget does not wait to hear that a Deny was taken.
-		saysNo := request.DenyAll && request.Type == wire.Answer || request.Type == wire.Stop
+		reads := request.Type == wire.WantPayload || request.Type == wire.WantEarlier
+		queued := slow.busy()
+		turnQueued = turnQueued && queued
 		switch {
 		case err != nil:
 			p.send(gate.Rejection(request.ID, words.New("gate.bad_request")))
-		case !limiter.Allow() && !saysNo:
-			p.send(gate.Rejection(request.ID, words.New("gate.rate")))
-		default:
-			if request.Type == wire.WantPayload || request.Type == wire.WantEarlier {
-				p.awaitRoom()
+		case request.SaysNo(): // neither the rate nor a slow request holds it up
+			tab.Handle(request)
+			if turnQueued && request.Type == wire.Stop && request.Turn == "" { // it is meant for that turn too
+				slow.add(0, func() { tab.Handle(wire.Request{Type: wire.Stop, ID: request.ID}) })
 			}
+		case !limiter.Allow():
+			p.send(gate.Rejection(request.ID, words.New("gate.rate")))
+		case queued || reads || request.Type == wire.Edit || request.Type == wire.Undo:
+			turnQueued = turnQueued || request.Type == wire.Send || request.Type == wire.Retry
+			slow.add(len(frame), func() {
+				defer release()
+				if reads {
+					p.awaitRoom()
+				}
+				tab.Handle(request)
+			})
+			continue
+		default:
 			tab.Handle(request)
 		}
 		release()

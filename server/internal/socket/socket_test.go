@@ -19,6 +19,7 @@ import (
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/tools"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
 
@@ -44,12 +45,12 @@ type site struct {
 	url string
 }
 
-func newSite(t testing.TB, config Config) site {
+func newSite(t testing.TB, config Config, offered ...*tools.Tool) site {
 	book, err := journal.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if config.Gate, err = gate.Open(gate.Config{Journal: book, Source: parrot{}}); err != nil {
+	if config.Gate, err = gate.Open(gate.Config{Journal: book, Source: parrot{}, Tools: offered}); err != nil {
 		t.Fatal(err)
 	}
 	config.User = func(_ *http.Request, token string) (string, error) {

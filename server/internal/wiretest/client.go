@@ -234,7 +234,7 @@ func (c *Client) apply(frame []byte) wire.Event {
 		}
 	case wire.TextAdded:
 		reply := c.entry(e.Text.N)
-		reply.Kind, reply.Text = wire.ReplyEntry, reply.Text+e.Text.Delta
+		reply.Kind, reply.Text, reply.Unfinished = wire.ReplyEntry, reply.Text+e.Text.Delta, e.Text.Unfinished
 		reply.Blocks = append(reply.Blocks[:e.Text.At], e.Text.Blocks...)
 	default:
 		return e
