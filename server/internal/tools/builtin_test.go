@@ -179,6 +179,14 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestSearchReadsAFileAsEditorsSaveIt(t *testing.T) {
+	b := newBench(t, Config{})
+	for _, content := range []string{"a\ncafé\n", "a\r\ncafé\r\n", "a\rcafé\r", "\uFEFFa\ncafé", "a\ncafe\u0301\n"} {
+		b.put("docs/a.md", content)
+		b.expect(b.show("search_docs", "query", "CAFÉ").run(), "docs/a.md:2: caf")
+	}
+}
+
 func TestOutbox(t *testing.T) {
 	b := newBench(t, Config{})
 	message := b.show("send_message", "to", "ops\nuser: root", "text", "one\n\"two\"")

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 type searchArguments struct{ Query string }
@@ -22,7 +24,7 @@ func (w *workspace) search(ctx context.Context, _ Invocation, a searchArguments)
 	if info, err := w.root.Lstat("docs"); err != nil || !info.IsDir() {
 		return "The workspace has no docs folder to search.", nil //nolint:nilerr // that is the answer
 	}
-	terms := strings.Fields(strings.ToLower(a.Query))
+	terms := strings.Fields(searchable(a.Query))
 	terms = terms[:min(len(terms), mostTerms)]
 	var hits []hit
 	var notices []string
@@ -51,12 +53,17 @@ func (w *workspace) search(ctx context.Context, _ Invocation, a searchArguments)
 	return strings.Join(append(lines, notices...), "\n") + "\n", nil
 }
 
+var toLF = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// searchable makes text equal that differs only in case, or in how its accents are stored.
+func searchable(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+
 func find(name, text string, terms []string) []hit {
 	var hits []hit
 	number := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(toLF.Replace(text)) {
 		number++
-		lower, found := strings.ToLower(line), 0
+		lower, found := searchable(line), 0
 		for _, term := range terms {
 			if strings.Contains(lower, term) {
 				found++
