@@ -137,3 +137,35 @@
   pattern: 'if !q\.Ready\(\) \{\s*s\.note\(.*\s*return'
   rationale: A long payload arrives in parts. An Allow before the last would cover text that no one could have seen.
   test: app/internal/machine/dialog_test.go:TestAllowWaitsForTheWholePayload
+
+- id: a-no-is-kept-until-acknowledged
+  file: app/internal/machine/link.go
+  pattern: 's\.resendRefusals\(\)\s+\}\s+s\.follow\('
+  rationale: A no is final. One that a dead socket swallowed goes again on the next, before any other request.
+  test: app/internal/machine/refusal_test.go:TestEveryNoOutlastsALostSocketAndAReload
+
+- id: nothing-holds-up-a-no
+  file: server/internal/socket/socket.go
+  pattern: 'case request\.SaysNo\(\):.*\s+tab\.Handle\(request\)'
+  rationale: A no is final. While one waits behind a limit or a slow request, what it refuses can start.
+  test: server/internal/socket/queue_test.go:TestADenyDoesNotWaitBehindASlowRequest
+
+- id: no-permission-beats-a-deny
+  file: server/internal/gate/permission.go
+  pattern: 'c\.Turn\.bars\(k\) \|\| c\.repeatsSpend\(k\) \{\s+return'
+  rationale: A no is final. An agent that proposes a denied call again must not find a permission waiting for it.
+  test: server/internal/gate/refusal_test.go:TestNoPermissionCoversACallOfADeniedProposal
+
+- id: what-was-shown-needs-an-allow
+  file: server/internal/gate/response.go
+  pattern: 'if c\.Phase == wire\.AwaitingConfirm && !slices\.ContainsFunc\(s\.calls, \(\*call\)\.asks\) \{'
+  rationale: A no is final. Once a dialog is open a Deny may be on its way, so nothing in it runs unanswered.
+  test: server/internal/gate/refusal_test.go:TestWhatADialogHasShownRunsOnlyOnItsAllow
+
+- id: a-started-call-is-never-called-harmless
+  file: server/internal/gate
+  forbidden: true
+  pattern: 'wire\.Halted'
+  except: [server/internal/gate/execute.go]
+  rationale: What the person is told is true. Only a tool's own return can show that a started call changed nothing.
+  test: server/internal/gate/truth_test.go:TestAStoppedCallReadsAsWhatIsKnownOfIt
