@@ -4,9 +4,11 @@ PREFIX ?= $(HOME)/.local
 export PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
 COMMAND = go build -o bin/yourcall ./server/cmd/yourcall
 TEST = YOURCALL_BIN=$(CURDIR)/bin/yourcall go test -count=1 -timeout 60m
-TAGS = reader,install
+TAGS = reader,install,real
+# REAL is the packages that have tests behind the build tag real.
+REAL = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^//go:build.*real' ./app ./e2e ./server)))
 
-.PHONY: run quick build install dist test test-reader lint budget bench
+.PHONY: run quick build install dist test test-reader test-real lint budget bench
 
 run: quick ## serve the demo
 	@bin/yourcall serve $(ARGS)
@@ -34,6 +36,10 @@ test: quick ## run the Go and browser tests
 test-reader: quick ## run the tests that listen to Orca
 	@.ci/install browsers reader
 	$(TEST) -tags reader $(ARGS) ./e2e/reader
+
+test-real: quick ## run the tests that are too slow or too large for make test, such as those against LangGraph
+	@.ci/install browsers real
+	$(TEST) -tags real -p 1 -parallel 6 $(ARGS) $(REAL)
 
 lint:
 	@.ci/install linters
