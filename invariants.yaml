@@ -169,3 +169,27 @@
   except: [server/internal/gate/execute.go]
   rationale: What the person is told is true. Only a tool's own return can show that a started call changed nothing.
   test: server/internal/gate/truth_test.go:TestAStoppedCallReadsAsWhatIsKnownOfIt
+
+- id: an-absent-hint-asks
+  file: server/internal/mcptools/declare.go
+  pattern: 'OpenWorldHint == nil \|\|'
+  rationale: By MCP's default a tool reaches the open world, and such a read sends its arguments out.
+  test: server/internal/mcptools/open_test.go:TestAnAbsentHintIsTakenAtItsWorst
+
+- id: a-permission-names-its-server
+  file: server/internal/tools/declare.go
+  pattern: 'EarlierFingerprint\(\), t\.Origin'
+  rationale: A permission for one MCP server must not pass to another that takes its name.
+  test: server/internal/tools/prepare_test.go:TestFingerprint
+
+- id: a-lost-reply-is-unknown
+  file: server/internal/mcptools/server.go
+  pattern: 'tools\.OutcomeUnknown\('
+  rationale: What the person is told is true. A call that was sent may have taken effect.
+  test: server/internal/mcptools/open_test.go:TestAServerThatDiesFailsOneCall
+
+- id: a-write-keeps-the-encoding
+  file: server/internal/tools/replace.go
+  pattern: '!utf8\.Valid\(old\)'
+  rationale: A write changes only what the dialog showed.
+  test: server/internal/tools/replace_test.go:TestAWriteNeverChangesAnEncoding

@@ -112,8 +112,8 @@ func (c *conversation) start(k *call) {
 	c.markStarted(k)
 	c.startRun(func(r *run) {
 		result, err := guarded(c.gate, func() (string, error) {
-			if r.ctx.Err() != nil {
-				return "", tools.ErrNothingDone
+			if err := tools.Stopped(r.ctx); err != nil {
+				return "", err
 			}
 			return t.Run(r.ctx, invocation)
 		})
@@ -124,6 +124,8 @@ func (c *conversation) start(k *call) {
 				c.runNext()
 			case wire.Unknown:
 				c.failAt(k, "gate.step_unknown", briefPhrase(err))
+			case wire.NotRun:
+				c.failAt(k, "gate.step_not_run", briefPhrase(err))
 			default:
 				c.failAt(k, "gate.step_failed", briefPhrase(err))
 			}
@@ -160,6 +162,10 @@ func (c *conversation) returned(k *call, result string, err error, toldToStop bo
 		k.ended(result, true)
 		k.settle(wire.Unknown, agent.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.\n"+k.output)
 		k.because(words.New("cause.no_result"))
+	case errors.Is(err, tools.ErrNothingDone):
+		k.ended(result, true)
+		k.settle(wire.NotRun, agent.Failed, "This call was not run.\n"+k.output)
+		k.because(words.New("cause.not_started"))
 	default:
 		k.ended(result, true)
 	}

@@ -107,6 +107,17 @@ func TestACallWhoseReplyIsLostHasAnUnknownOutcome(t *testing.T) {
 	})
 }
 
+func TestACallThatCouldNotStartReadsNotRun(t *testing.T) {
+	play(t, func(w *world) {
+		w.tool("send").Run = func(context.Context, tools.Invocation) (string, error) {
+			return "", tools.NothingDone(errors.New("its server is down"))
+		}
+		chat := w.proposing(sendA).allow(wire.Once).expectPhase(wire.Failed)
+		chat.expectOutcome(wire.NotRun, "it could not be started")
+		w.equal("detail", chat.State.Detail.Text, "Step 1 did not run (send a): its server is down")
+	})
+}
+
 func TestAnApprovalThatTheSourceWithholdsReadsNotRun(t *testing.T) {
 	play(t, func(w *world) {
 		w.agent(remote(sendA), response{func() { w.requests[1].Withhold(words.Plain("it was unsafe")) }, "Fine."})
