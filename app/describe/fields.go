@@ -31,8 +31,51 @@ func Fields(arguments string) []Field {
 	return fields
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Edited returns the arguments with a new value for each of their Fields, as a form holds them. Its
+// error is as Join's, and says what kind of value a field needs, going by the one that it had.
+func Edited(arguments string, values []string) (string, error) {
+	fields := Fields(arguments)
+	if len(values) != len(fields) {
+		return "", words.New("status.changed")
+	}
+	for i, field := range fields {
+		// A textarea turns every line end into \n. What was not touched must come back as it was.
+		switch value := values[i]; {
+		case value == lineEnds.Replace(field.Value):
+		case field.JSON && !json.Valid([]byte(value)):
+			return "", fault(needs(field.Value), field)
+		case strings.Count(field.Value, "\r\n") == strings.Count(field.Value, "\n") && strings.Contains(field.Value, "\n"):
+			fields[i].Value = strings.ReplaceAll(value, "\n", "\r\n")
+		default:
+			fields[i].Value = value
+		}
+	}
+	return Join(fields)
+}
+
+// needs returns the key of the sentence that says how to write a value like the given JSON.
+func needs(value string) string {
+	switch value[0] {
+	case 't', 'f':
+		return "dialog.edit.needs.boolean"
+	case '[':
+		return "dialog.edit.needs.list"
+	case '{':
+		return "dialog.edit.needs.object"
+	case 'n':
+		return "dialog.edit.needs.value"
+	}
+	return "dialog.edit.needs.number"
+}
+
+func fault(key string, field Field, pairs ...string) words.Phrase {
+	return words.New(key, append(pairs, "name", Line(field.Name), "field", field.Name)...)
+}
+
 // Join is the reverse of Fields. Its error is a words.Phrase; where one field is at fault, the
-// phrase's argument "name" is that field's.
+// phrase's argument "field" is that field's name, and "name" is the same made fit to show.
 func Join(fields []Field) (string, error) {
 	members := make([]string, len(fields))
 	for i, field := range fields {
@@ -43,10 +86,10 @@ func Join(fields []Field) (string, error) {
 		members[i] = quote(field.Name) + ":" + value
 		// The value must be valid by itself, or `1,"other":2` would add an argument.
 		if !utf8.ValidString(field.Value) || !json.Valid([]byte(value)) {
-			return "", words.New("tools.field_not_json", "name", Line(field.Name))
+			return "", fault("tools.field_not_json", field)
 		}
 		if err := Check("{" + members[i] + "}"); err != nil {
-			return "", words.New("tools.field", "name", Line(field.Name), "problem", err.Error())
+			return "", fault("tools.field", field, "problem", err.Error())
 		}
 	}
 	arguments := "{" + strings.Join(members, ",") + "}"

@@ -168,7 +168,7 @@ func (s *step) decide(reason string) {
 	case !slices.ContainsFunc(q.Items, func(i Item) bool { return i.Verdict == Yes }):
 		s.denyAll(reason)
 	case !s.reachable():
-		s.reopen()
+		s.askAgain()
 	case q.Consent != nil:
 		q.allowID = s.request(wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest, Allow: true})
 	default:
@@ -186,6 +186,13 @@ func (q Question) verdicts() []wire.Verdict {
 		verdicts = append(verdicts, verdict)
 	}
 	return verdicts
+}
+
+// askAgain reopens a decision, and says so if that takes back more than the last press.
+func (s *step) askAgain() {
+	if s.reopen(); len(s.Question.Asking()) > 1 {
+		s.note(words.New("status.answer_again"))
+	}
 }
 
 // reopen takes back the Allows of a decision that did not count. Its Denies stand.

@@ -14,7 +14,17 @@ type letter struct {
 }
 
 // ReadOnly reports whether the composer takes no typing.
-func (m Machine) ReadOnly() bool { return m.State.Busy() && !m.TypeAhead }
+func (m Machine) ReadOnly() bool { return m.State.Busy() && !m.TypesAhead() }
+
+// TypesAhead reports whether the composer stays editable in this turn, so that a draft gets Review.
+func (m Machine) TypesAhead() bool { return m.TypeAhead || m.drafting }
+
+// AwaitsDraft reports whether DraftBegun would change anything. A turn begins as its message leaves.
+func (m Machine) AwaitsDraft() bool {
+	return !m.TypesAhead() && (!m.State.Resting() || len(m.outbox) > 0)
+}
+
+func (DraftBegun) apply(s *step) { s.drafting = s.drafting || s.AwaitsDraft() }
 
 // Unsent returns the messages that the server has not confirmed.
 func (m Machine) Unsent() []string {
@@ -33,6 +43,7 @@ func (e Submitted) apply(s *step) {
 	case s.State.Busy(), len(s.outbox) > 0:
 		s.say("status.draft_kept")
 	case s.post(e.Text):
+		s.drafting = false
 		s.do(ClearDraft{})
 	}
 }

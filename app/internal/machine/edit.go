@@ -16,7 +16,7 @@ func (e EditBegun) apply(s *step) {
 		s.do(Focus{Control: Field, Call: q.Editing})
 		s.note(words.New("status.editing"))
 	default:
-		q.Editing = e.Call
+		q.Editing, q.Values, q.Fault = e.Call, nil, words.Phrase{}
 		q.change(e.Call, func(i *Item) { i.Verdict = Unanswered })
 		s.do(Focus{Control: Field, Call: e.Call})
 	}
@@ -27,9 +27,18 @@ func (e EditSaved) apply(s *step) {
 	switch {
 	case q.Editing == "" || q.editID != "":
 	case !e.Problem.IsZero():
+		s.fault(e.Problem)
 		s.note(e.Problem)
 	case s.reachable():
 		q.editID = s.request(wire.Request{Type: wire.Edit, Proposal: q.ID, Digest: q.Digest, Call: q.Editing, Arguments: e.Arguments})
+	}
+}
+
+// fault shows why an edit was not saved, and goes to the field that its argument "field" names.
+func (s *step) fault(problem words.Phrase) {
+	s.Question.Fault = problem
+	if _, named := problem.Args["field"]; named {
+		s.do(Focus{Control: Field, Call: s.Question.Editing})
 	}
 }
 

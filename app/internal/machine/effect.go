@@ -68,7 +68,7 @@ const (
 	Deny        Control = "deny"
 	Payload     Control = "payload"
 	Permissions Control = "permissions"
-	Field       Control = "field" // the first field of Edit
+	Field       Control = "field" // of Edit
 )
 
 func (Request) effect()      {}

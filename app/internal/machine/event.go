@@ -34,6 +34,8 @@ type (
 type (
 	// Submitted is Enter in the composer, or its Send button.
 	Submitted struct{ Text string }
+	// DraftBegun is a printable key other than Space in the composer.
+	DraftBegun struct{}
 	// Posted is a message from the host's send() or a suggestion; the draft is left alone.
 	Posted struct{ Text string }
 	// Stopped is Stop, Cancel planning or Cancel remaining.
@@ -115,6 +117,8 @@ func (e Configured) apply(s *step) {
 
 func (e ControlGone) apply(s *step) {
 	switch {
+	case s.Question.Editing != "":
+		s.do(Focus{Control: Field, Call: s.Question.Editing})
 	case s.State.Modal():
 		s.do(Focus{Control: Deny})
 	case e.InPermissions:

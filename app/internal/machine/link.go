@@ -100,9 +100,12 @@ func (s *step) rejected(e Received) {
 		return
 	case s.takeBack(func(l letter) bool { return l.ID == e.By }):
 	case e.By == s.Question.allowID:
-		s.reopen()
+		s.do(Say{Phrase: *e.Problem})
+		s.askAgain()
+		return
 	case e.By == s.Question.editID:
 		s.Question.editID = ""
+		s.fault(*e.Problem)
 	case e.By == s.Question.fetchID:
 		s.Question.fetchID = ""
 		s.do(After{time.Second, refetch{}})

@@ -62,6 +62,7 @@ type Machine struct {
 	server       wire.State // the last that the server reported
 	heard        bool       // a snapshot has come
 	outbox       []letter   // messages that the server has not confirmed
+	drafting     bool       // the person has typed on during this turn
 	refusals     refusals
 	errands      []Errand     // each Undo or Delete that the server has not confirmed
 	retryID      string       // a Retry that the server has not confirmed
@@ -123,6 +124,7 @@ func (s *step) enter(to State, reason wire.Reason) {
 		return
 	}
 	s.State = to
+	s.drafting = s.drafting && !to.Resting()
 	if from.Modal() {
 		s.do(CloseDialog{})
 	}

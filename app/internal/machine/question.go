@@ -22,16 +22,20 @@ type Question struct {
 	Consent    *wire.Consent
 	// Editing is the ID of the call whose arguments are being changed.
 	Editing string
+	// Values, if set, are what Edit's fields start with, and Fault is why it was last not saved.
+	Values []string
+	Fault  words.Phrase
 	// Settled is false while Allow is still ignoring presses.
 	Settled bool
 
-	stamped bool
-	shownAt time.Duration
-	allowID string // the answer that is on its way
-	editID  string // the edit that is on its way
-	fetchID string // the request for a part of a payload
-	told    string // the digest that the host has heard of
-	reason  string
+	stamped    bool
+	shownAt    time.Duration
+	extendedAt time.Duration // when typing last asked for more time
+	allowID    string        // the answer that is on its way
+	editID     string        // the edit that is on its way
+	fetchID    string        // the request for a part of a payload
+	told       string        // the digest that the host has heard of
+	reason     string
 }
 
 // Item is a call with what the person has done about it.

@@ -75,6 +75,9 @@ func TestEveryStateAgainstEveryEvent(t *testing.T) {
 		{Allowed{Call: "a", At: late}, map[string]string{"awaiting_confirm": ": focus payload a; " + unread}},
 		{Read{Call: "a"}, nil},
 		{Unfolded{"a"}, nil},
+		{DraftBegun{}, nil},
+		{Recalled{}, nil},
+		{Typed{At: late}, map[string]string{"awaiting_confirm": ": send extend"}},
 		{Remembered{Call: "a", Scope: wire.Always}, nil},
 		{EditBegun{"a"}, map[string]string{"awaiting_confirm": ": focus field a"}},
 		{EditSaved{Arguments: "{}"}, nil},
@@ -148,7 +151,7 @@ var serverMoves = map[string]string{
 	"awaiting_consent": "streaming/sent cancelled/consent_denied cancelled/retired cancelled/run_cancelled",
 	"streaming":        "planning/planned idle/replied idle/finished cancelled/stopped failed/error",
 	"planning":         "awaiting_confirm/proposed executing/ungated streaming/continued cancelled/run_cancelled cancelled/repeated failed/error",
-	"awaiting_confirm": "executing/allowed executing/ungated streaming/continued failed/error " +
+	"awaiting_confirm": "executing/allowed streaming/continued failed/error " +
 		"cancelled/denied cancelled/retired cancelled/expired cancelled/run_cancelled cancelled/repeated",
 	"executing": "streaming/continued idle/finished cancelled/run_cancelled failed/error",
 }

@@ -50,14 +50,15 @@ func (m *Model) item(id string) ui.UI {
 			// Orca speaks a focused region's name and description, but not the elements in it. The
 			// description points inside the region, since the region's name would replace its text.
 			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region,
-				"aria-describedby", m.descriptionID(item), "data-id", id, "data-digest", item.Digest},
+				"aria-describedby", m.descriptionID(item) + m.noteID(item.Call), "data-id", id, "data-digest", item.Digest},
 				el("div", attrs{"id", m.id(id + "-payload")}, m.payload(call), m.consent()),
 				when(!speakable(item), func() ui.UI {
 					return el("span", attrs{"id", m.descriptionID(item), "hidden", "true"}, ui.Text(m.standIn(item)))
 				}),
 				when(item.Whole(), func() ui.UI { return div("yc-payload-end") }))
 		}),
-		when(editing, func() ui.UI { return m.memo("", 0, func() ui.UI { return m.editor(call()) }) }),
+		when(editing, func() ui.UI { return m.memo("", m.Stamp, func() ui.UI { return m.editor(item.Call) }) }),
+		m.note(item.Call),
 		m.irreversible(item.Call, m.id(id+"-final")),
 		when(shown, func() ui.UI { return div("yc-preview", el("slot", attrs{"name", "preview-" + id})) }),
 		when(shown && q.Consent == nil, func() ui.UI {
@@ -69,6 +70,19 @@ func (m *Model) item(id string) ui.UI {
 		when(shown && q.Complete && item.Covers != nil && item.Allowable(), func() ui.UI { return m.remember(item) }),
 		when(several && item.Allowable(), func() ui.UI { return m.allow(item, name(m.named(item.Buttons.Allow, "dialog.allow"))) }),
 	)
+}
+
+// note is what the person must know for a call's sentence to be true. The payload and Allow are both
+// described by it, so it is heard on either way to a yes.
+func (m *Model) note(call wire.Call) ui.UI {
+	return when(call.Note != nil, func() ui.UI {
+		return el("p", attrs{"class", "yc-caveat", "id", m.id(call.ID + "-note")}, marked(m.Catalogue.Say(*call.Note))...)
+	})
+}
+
+// noteID is for the end of a list of IDs.
+func (m *Model) noteID(call wire.Call) string {
+	return flag(call.Note != nil, " "+m.id(call.ID+"-note"))
 }
 
 // speakable reports whether all of a payload fits in a description. Chromium builds one from the
@@ -125,39 +139,16 @@ func (m *Model) remember(item machine.Item) ui.UI {
 			el("input", attrs{"type", "checkbox", "tabindex", "0", "data-id", item.ID, "data-scope", string(scope), "checked", boolean(checked), "aria-describedby", covers}),
 			ui.Text(m.Say(key)))
 	}
+	limits := m.Say("dialog.remember.later" + flag(len(m.Machine.Question.Asking()) > 1, ".several"))
+	if item.Effect == wire.Spends {
+		limits += " " + m.Say("dialog.remember.spends")
+	}
 	return div("yc-remember",
 		box(wire.ThisChat, "dialog.remember", item.Remember != wire.Once),
-		el("p", attrs{"class", "yc-muted", "id", covers}, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...),
+		el("div", attrs{"class", "yc-covers yc-muted", "id", covers},
+			el("p", nil, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...), ui.Text(" "), text("p", "", limits)),
 		when(item.MayAlways && item.Remember != wire.Once, func() ui.UI {
 			return box(wire.Always, "dialog.remember.always", item.Remember == wire.Always)
 		}),
 	)
-}
-
-// Arguments returns a whole call's arguments as the JSON text that the tool would be given.
-func Arguments(call wire.Call) string {
-	var raw strings.Builder
-	for _, piece := range call.Payload[rawStart(call):] {
-		raw.WriteString(piece.Text)
-	}
-	return raw.String()
-}
-
-func (m *Model) editor(call wire.Call) ui.UI {
-	var fields []ui.UI
-	for _, field := range describe.Fields(Arguments(call)) {
-		label := describe.Marked(field.Name)
-		if field.JSON {
-			label = m.Say("dialog.edit.json", "name", label)
-		}
-		a := attrs{"class", "yc-argument", "dir", "auto", "spellcheck", "false", "autocapitalize", "off", "value", field.Value}
-		control := el("input", append(a, "type", "text", "autocomplete", "off"))
-		if strings.ContainsAny(field.Value, " \r\n") || field.Value == "" {
-			rows := min(10, 2+strings.Count(field.Value, "\n")+len(field.Value)/60)
-			control = el("textarea", append(a, "rows", strconv.Itoa(rows)))
-		}
-		fields = append(fields, el("label", attrs{"class", "yc-field"}, text("span", "yc-label", label), control))
-	}
-	return div("yc-editor", append(fields,
-		div("yc-actions", button("unedit", m.Say("dialog.edit.cancel")), button("save", m.Say("dialog.edit.save"))))...)
 }

@@ -38,6 +38,13 @@ func (m *Model) question() ui.UI {
 			items = append(items, m.memo(item.ID+flag(item.Folded, " folded"), m.Stamp, func() ui.UI { return m.item(item.ID) }))
 		}
 	}
+	// With several calls Reason comes first, since denying the last of them closes the dialog.
+	reason := func(here bool) ui.UI {
+		return when(here && q.Consent == nil, func() ui.UI {
+			return el("label", attrs{"class", "yc-field"}, text("span", "yc-label", m.Say("dialog.reason")),
+				el("input", attrs{"class", "yc-reason", "type", "text", "autocomplete", "off", "dir", "auto"}))
+		})
+	}
 	return div("yc-slot",
 		el("h2", attrs{"class", "yc-title", "part", "title", "id", m.id("title"), "tabindex", "-1"}, ui.Text(m.title(asking))),
 		// Orca reads a group's name when focus enters it, but not the dialog's.
@@ -47,14 +54,12 @@ func (m *Model) question() ui.UI {
 			el("span", attrs{"class", "yc-hint yc-muted", "aria-hidden", "true", "data-text", flag(last != nil, m.Say("dialog.scroll"))})),
 		when(q.Warning != nil, func() ui.UI { return button("extend", m.Say("dialog.more_time"), "class", "yc-extend") }),
 		el("div", attrs{"class", "yc-body", "tabindex", "-1"}, div("yc-content",
+			reason(len(asking) > 1),
 			el("ol", attrs{"class", "yc-calls", "class", flag(len(asking) > 1, "yc-several")}, items...),
 			when(len(also) > 0, func() ui.UI {
 				return div("yc-also", text("h3", "", m.Say("dialog.also")), el("ul", nil, also...))
 			}),
-			when(q.Consent == nil, func() ui.UI {
-				return el("label", attrs{"class", "yc-field"}, text("span", "yc-label", m.Say("dialog.reason")),
-					el("input", attrs{"class", "yc-reason", "type", "text", "autocomplete", "off", "dir", "auto"}))
-			})),
+			reason(len(asking) <= 1)),
 			div("yc-last", last),
 		),
 	)
@@ -89,6 +94,7 @@ func (m *Model) allow(item machine.Item, name string) ui.UI {
 	if item.Effect == wire.Deletes {
 		class = "yc-danger"
 	}
+	description += m.noteID(item.Call)
 	if item.Irreversible {
 		description += " " + m.id(item.ID+"-final")
 	}
@@ -109,5 +115,5 @@ func (m *Model) alsoRun(id string) ui.UI {
 	return el("li", nil, el("details", nil,
 		text("summary", "", m.Catalogue.Say(call().Sentence)),
 		when(!call().Arriving, func() ui.UI { return div("yc-payload", m.payload(call)) }),
-	))
+	), m.note(call()))
 }

@@ -3,6 +3,7 @@ package widget
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -12,6 +13,11 @@ import (
 func (w *Widget) listenToComposer() {
 	w.draft = w.find(".yc-draft")
 	w.on(w.draft, "keydown", func(event ui.Value) {
+		if m := w.Model.Machine; m.AwaitsDraft() && printable(event) {
+			w.post(machine.DraftBegun{})
+			// A go-app host draws too late for this very key.
+			w.draft.Set("readOnly", w.Model.Machine.ReadOnly())
+		}
 		if event.Get("key").String() != "Enter" || event.Get("shiftKey").Bool() || composing(event) {
 			return
 		}
@@ -22,6 +28,14 @@ func (w *Widget) listenToComposer() {
 	})
 	w.on(w.draft, "input", func(ui.Value) { w.draftChanged() })
 	w.on(w.window, "pagehide", func(ui.Value) { w.saveDraft() })
+}
+
+// printable reports whether a key types something other than a space, or begins to.
+func printable(event ui.Value) bool {
+	key := event.Get("key").String()
+	// Windows reports AltGr as Control and Alt.
+	shortcut := event.Get("metaKey").Truthy() || event.Get("ctrlKey").Truthy() && !event.Get("altKey").Truthy()
+	return !shortcut && (utf8.RuneCountInString(key) == 1 && key != " " || key == "Dead" || composing(event))
 }
 
 func (w *Widget) text() string { return w.draft.Get("value").String() }
@@ -67,7 +81,7 @@ const editable = `:read-write, select, iframe`
 // typing reports whether a dialog that opened now would take keys that are meant for something
 // else. So would one in a chat that the host has hidden: unseen, it still makes the page inert.
 func (w *Widget) typing() bool {
-	if w.config.TypeAhead && w.text() != "" || !w.root.Call("checkVisibility").Bool() {
+	if w.Model.Machine.TypesAhead() && w.text() != "" || !w.root.Call("checkVisibility").Bool() {
 		return true
 	}
 	active := w.deepFocus()

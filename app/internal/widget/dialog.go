@@ -1,14 +1,9 @@
 package widget
 
 import (
-	"errors"
-	"strings"
-
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/internal/machine"
-	"github.com/yourcall/yourcall/app/internal/view"
 	"github.com/yourcall/yourcall/app/wire"
 )
 
@@ -141,39 +136,4 @@ func (w *Widget) cycle(event ui.Value) {
 		return
 	}
 	event.Call("preventDefault")
-}
-
-func (w *Widget) reason() string {
-	if field := w.find(".yc-reason"); field.Truthy() {
-		return field.Get("value").String()
-	}
-	return ""
-}
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func (w *Widget) saveEdit() {
-	q := w.Model.Machine.Question
-	fields := describe.Fields(view.Arguments(q.Item(q.Editing).Call))
-	controls := w.root.Call("querySelectorAll", ".yc-argument")
-	if controls.Length() != len(fields) {
-		return
-	}
-	for i, field := range fields {
-		// A textarea turns every line end into \n. What was not touched must come back as it was.
-		switch value := controls.Index(i).Get("value").String(); {
-		case value == lineEnds.Replace(field.Value):
-		case strings.Count(field.Value, "\r\n") == strings.Count(field.Value, "\n") && strings.Contains(field.Value, "\n"):
-			fields[i].Value = strings.ReplaceAll(value, "\n", "\r\n")
-		default:
-			fields[i].Value = value
-		}
-	}
-	var saved machine.EditSaved
-	var err error
-	if saved.Arguments, err = describe.Join(fields); err != nil {
-		saved.Problem.Text = err.Error()
-		errors.As(err, &saved.Problem)
-	}
-	w.post(saved)
 }

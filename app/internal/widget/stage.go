@@ -22,6 +22,10 @@ type stage struct {
 	open   bool // as far as the widget knows
 	status status
 	opener opener
+	// question is the one whose progress is being stored, and reasonOf the one that reason is for.
+	question, reasonOf string
+	// field is the last that was typed in, and reason the open dialog's Reason.
+	field, reason ui.Value
 	// Host events wait in held until focus has passed its stop.
 	stop  *stop
 	held  []func()
@@ -133,7 +137,7 @@ func (w *Widget) focus(e machine.Focus) {
 	case machine.Payload:
 		target = w.find("dialog .yc-payload" + of)
 	case machine.Field:
-		target = w.find(".yc-editor :is(input, textarea, button)")
+		target = w.editField()
 	default:
 		if target = w.find("[data-do=deny]" + of); !target.Truthy() {
 			target = w.find("[data-do=deny]")
@@ -144,7 +148,9 @@ func (w *Widget) focus(e machine.Focus) {
 	}
 	target.Call("focus")
 	w.noteFocused()
-	if call := target.Call("closest", ".yc-call"); call.Truthy() && e.Control != machine.Field {
+	if e.Control == machine.Field {
+		target.Call("scrollIntoView", map[string]any{"block": "nearest"}) // with the error under it
+	} else if call := target.Call("closest", ".yc-call"); call.Truthy() {
 		w.showCall(call, target)
 	}
 }

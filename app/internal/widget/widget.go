@@ -70,6 +70,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.listenToGestures()
 	w.listenToControls()
 	w.listenToDialog()
+	w.listenToFields()
 	if w.Model.Alone {
 		w.link = &alone{w: w}
 		w.post(machine.Received{Event: wire.Event{Type: wire.Snapshot, State: &wire.State{Phase: wire.Idle}}})
@@ -233,7 +234,7 @@ func (w *Widget) post(event machine.Event) {
 		}
 	}
 	switch event := event.(type) {
-	case machine.Spoken, machine.Shown: // nothing on screen changes
+	case machine.Spoken, machine.Shown, machine.Typed: // nothing on screen changes
 		if !w.drawing {
 			w.perform()
 			return
@@ -265,6 +266,7 @@ func (w *Widget) redraw() {
 		if w.released {
 			return
 		}
+		w.followReason(focused)
 		if focused.Truthy() && !focused.Get("isConnected").Bool() && !w.anyFocus() && !slices.ContainsFunc(w.effects, movesFocus) {
 			w.post(machine.ControlGone{InPermissions: inPanel})
 		}
@@ -275,6 +277,7 @@ func (w *Widget) redraw() {
 		changed := w.drawnStamp != w.Model.Stamp
 		if w.drawnStamp = w.Model.Stamp; changed {
 			w.watchDialog()
+			w.keepProgress()
 		}
 		if w.followLog(); changed {
 			w.notePointed()
