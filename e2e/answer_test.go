@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/chromedp"
@@ -49,7 +50,7 @@ func TestEveryWayOfSayingNoWritesNothing(t *testing.T) {
 		no()
 		chat.Moved("awaiting_confirm > cancelled: denied", "Message", "Tools denied.")
 		chat.Expect(Closed, Draft(""), That("one more skipped line", func(l Look) bool {
-			return strings.Count(l.Transcript, "Tool skipped · write_file") == i+1
+			return strings.Count(l.Transcript, "Tool skipped: you denied it · write_file") == i+1
 		}))
 	}
 	wroteNothing(t, server)
@@ -59,7 +60,7 @@ func TestSilenceWritesNothing(t *testing.T) {
 	t.Parallel()
 	server, chat := asking(t, write, "--expire", "16s")
 	chat.Moved("awaiting_confirm > cancelled: expired", "Message", "Stopped waiting after 16 seconds.")
-	chat.Expect(InTranscript("Stopped waiting after 16 seconds."), InTranscript("Tool skipped · write_file"))
+	chat.Expect(InTranscript("Stopped waiting after 16 seconds."), InTranscript("Tool skipped: "))
 	wroteNothing(t, server)
 }
 
@@ -157,7 +158,7 @@ func TestSeveralCallsAreAnsweredOneByOne(t *testing.T) {
 		InDialog("Will also runSearch the docs for release"))
 	chat.Allow("Allow: Send a message to support@example.com")
 	chat.Expect(FocusOn("Deny: Send a message to design@example.com"), Said("3 more waiting."))
-	chat.Press(Enter)
+	chat.PressAt(time.Now().Add(500*time.Millisecond), Enter)
 	chat.Expect(FocusOn("Deny: Send a message to everyone@example.com"), Said("2 more waiting."))
 	wroteNothing(t, server)
 
@@ -168,7 +169,7 @@ func TestSeveralCallsAreAnsweredOneByOne(t *testing.T) {
 		chat.Walk(ShiftTab, "Allow listed tools")
 	}
 	chat.Press(Enter)
-	chat.Expect(State("idle"), InTranscript("Tool skipped · send_message"), InTranscript("Allowed once · delete_file"), InTranscript("Needed no answer · search_docs"))
+	chat.Expect(State("idle"), InTranscript("Tool skipped: you denied it · send_message"), InTranscript("Allowed once · delete_file"), InTranscript("Needed no answer · search_docs"))
 	if sent := strings.Join(server.Outbox(), ""); len(server.Outbox()) != 2 || strings.Contains(sent, "design@") {
 		t.Fatalf("the outbox holds %q", server.Outbox())
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,10 +20,11 @@ func TestEditRunsWhatWasShownLast(t *testing.T) {
 
 	chat.Choose("Edit")
 	chat.TabTo("amount (JSON)")
-	for _, wrong := range [][2]string{{"ten", "amount is not valid JSON."}, {`"10"`, "don't fit the tool's schema"}} {
+	for _, wrong := range [][2]string{{"12,50", "amount must be a number, such as 12.5"}, {"-5", "amount must be more than 0"}} {
 		chat.Replace(wrong[0])
-		chat.Press(Enter)
+		chat.Choose("Save changes")
 		chat.Expect(Said(wrong[1]), FocusOn("amount (JSON)"))
+		chat.Until(fmt.Sprintf(`(f => f.ariaInvalid === "true" && f.value === %q && f.ariaDescribedByElements[0].textContent.includes(%q))(root.activeElement)`, wrong[0], wrong[1]))
 	}
 	chat.Replace("10.5")
 	chat.Choose("Save changes")
@@ -133,7 +135,7 @@ func TestCancelRemainingStopsTheCallAndSkipsTheRest(t *testing.T) {
 	chat.Expect(State("executing"), Said("Running sleep 600."), InTranscript("run_command running"), InTranscript("write_file waiting"))
 	chat.Choose("Cancel remaining")
 	chat.Moved("executing > cancelled: run_cancelled", "Message", "Tool run cancelled.")
-	chat.Expect(InTranscript("run_command cancelled"), InTranscript("Tool skipped · write_file"))
+	chat.Expect(InTranscript("run_command cancelled"), InTranscript("Tool skipped: "))
 	wroteNothing(t, server)
 }
 

@@ -76,12 +76,17 @@ turns:
 			check("several", Armed, FocusOn("Deny all"))
 			chat.Choose("Edit…")
 			check("edit", FocusOn("path"))
+			chat.Replace("../outside")
+			chat.Press(Enter)
+			check("edit-error", That("the error in the dialog", func(Look) bool { return Eval[bool](chat, `!!root.querySelector(".yc-fault")`) }))
 			chat.Press(Escape)
+			chat.Choose("Deny: Delete…")
+			check("folded", InDialog("DeniedChange"))
 			chat.TabTo("Don't ask again in this chat")
 			chat.Press(Space)
 			chat.Allow("Allow listed tools")
 			chat.Expect(FocusOn("Message"), InTranscript("run_command running"))
-			chat.ChooseAbove("Allowed for this chat · write_file…")
+			chat.ChooseAbove("Write README.md…")
 			chat.ChooseAbove("Permissions")
 			check("executing", State("executing"))
 			chat.Run(`host.stop()`)
@@ -110,6 +115,7 @@ func TestTheDialogFitsEveryScreen(t *testing.T) {
 	}{
 		"phone":  {320, 568, []string{"prefers-color-scheme", "dark"}},
 		"zoomed": {320, 256, nil},
+		"wide":   {640, 360, nil},
 		"forced": {1280, 900, []string{"forced-colors", "active"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -131,6 +137,24 @@ func TestTheDialogFitsEveryScreen(t *testing.T) {
 				chat.Press(Escape)
 				chat.Expect(State("cancelled"), FocusOn("Message"))
 			}
+			chat.Send("batch")
+			chat.Allow("Allow: …")
+			chat.Expect(Said("3 more waiting."))
+			shoot(chat, name+"-folded")
+			chat.Until(`(e => e.scrollWidth <= e.clientWidth)(root.querySelector(".yc-body"))`)
+			chat.Press(Escape)
+			chat.Expect(State("cancelled"), FocusOn("Message"))
+			chat.Send("refund")
+			chat.Expect(Armed)
+			chat.Choose("Edit")
+			chat.TabTo("amount (JSON)")
+			chat.Replace("12,50")
+			chat.Press(Enter)
+			chat.Expect(Said("amount must be a number"))
+			shoot(chat, name+"-edit-error")
+			chat.Until(fmt.Sprintf(`(%s)(root.activeElement, true)`, onTop))
+			chat.Press(Escape, Escape)
+			chat.Expect(State("cancelled"), FocusOn("Message"))
 			chat.Send("prose")
 			chat.Moved("streaming > idle: replied", "Message", "")
 			chat.Until(`[document.documentElement, root.querySelector("[role=log]")].every(e => e.scrollWidth <= e.clientWidth)`)

@@ -85,6 +85,7 @@ func dialog(t *testing.T, s session) {
 
 	c.send().Call("read_file", readPackage).Call("write_file", note).Call("send_message", `{"to":"Support","text":"We ship today"}`).End()
 	c.Hear("The agent wants to run three tools", "Deny all push button", "Three tools proposed. Deny or allow.")
+	c.Press("Tab", "Reason, if you deny")
 	c.Press("Tab", "Deny: Read package.json")
 	c.Press("Return", "Deny: Write note", "2 more waiting.")
 	c.Armed()

@@ -150,3 +150,37 @@ func TestASnapshotWithAnotherProposalStartsAfresh(t *testing.T) {
 	r.allow("a")
 	r.expect(AwaitingConfirm, "focus payload a", unread)
 }
+
+func TestAPointerNeedsTheHeadingAndThePayloadOnScreen(t *testing.T) {
+	for _, call := range []string{"b", ""} {
+		for _, heading := range []bool{false, true} {
+			r := asked(t, short("a"), short("b"))
+			r.post(Denied{Call: "a"}, Read{Call: "b", Digest: short("b").Digest, Heading: heading})
+			r.take()
+			r.post(Allowed{Call: call, At: r.now})
+			r.expect(AwaitingConfirm, "focus payload b", unread)
+			r.post(Read{Call: "b", Digest: short("b").Digest, Heading: !heading}, Allowed{Call: call, At: r.now})
+			r.expect(AwaitingConfirm, "send answer a=false b=true")
+		}
+	}
+}
+
+func TestChangeTakesBackAnAllowButNotADeny(t *testing.T) {
+	r := asked(t, short("a"), short("b"), short("c"))
+	r.allow("a")
+	r.post(Denied{Call: "b"})
+	r.take()
+	r.post(Unfolded{"a"}, Unfolded{"b"}, Unfolded{"c"})
+	r.expect(AwaitingConfirm, "focus deny a", "focus deny b")
+	if a, b := r.Question.Item("a"), r.Question.Item("b"); a.Verdict != Unanswered || b.Verdict != No || a.Folded || b.Folded {
+		t.Errorf("got %+v and %+v", a, b)
+	}
+}
+
+func TestTheLastDenyPressedAgainStopsNothing(t *testing.T) {
+	r := asked(t, short("a"), short("b"))
+	r.allow("a")
+	r.take()
+	r.post(Denied{Call: "b"}, Denied{Call: "b"})
+	r.expect(AwaitingConfirm, "send answer a=true b=false")
+}
