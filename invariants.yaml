@@ -193,3 +193,27 @@
   pattern: '!utf8\.Valid\(old\)'
   rationale: A write changes only what the dialog showed.
   test: server/internal/tools/replace_test.go:TestAWriteNeverChangesAnEncoding
+
+- id: a-backend-gets-a-no-only-in-its-own-shape
+  file: server/internal/provider/resume.go
+  pattern: 'return asked\.declaresNo\(\) && !current\.repeatsAnID\(\)'
+  rationale: A no is final. A backend that tests the answer for truth would run the tool on any other refusal.
+  test: server/internal/provider/resume_test.go:TestANoIsSentOnlyInAShapeThatTheInterruptDeclares
+
+- id: langgraph-gets-a-no-only-alone
+  file: server/internal/provider/resume.go
+  pattern: 'len\(current\.Open\) == 1'
+  rationale: A no is final. LangGraph's adapters wrap several answers in one object, which counts as true.
+  test: server/internal/provider/resume_test.go:TestOneUnsafeNoOfSeveralResumesNothing
+
+- id: a-thread-that-was-left-stays-left
+  file: server/internal/provider/resume.go
+  pattern: 'current\.maybeLeft'
+  rationale: A no is final. A later yes on that thread would run the denied call.
+  test: server/internal/provider/resume_test.go:TestALostStateNeverLeadsBackToAThreadThatWasLeft
+
+- id: an-approval-names-one-call
+  file: server/internal/provider/approvals.go
+  pattern: 'case ambiguous:'
+  rationale: An approval whose id a denied call shares would approve that call too.
+  test: server/internal/provider/resume_test.go:TestAnAISDKApprovalThatAlsoNamesADeniedCallIsWithheld
