@@ -11,7 +11,7 @@
 - id: only-the-gate-calls-tools
   file: .
   forbidden: true
-  pattern: '\bInvocation\{|new\((tools\.)?Invocation\)|var \w+ (tools\.)?Invocation\b'
+  pattern: '\bInvocation\{|new\((tool\.)?Invocation\)|var \w+ (tool\.)?Invocation\b'
   except: [server/internal/gate/execute.go, server/internal/gate/undo.go]
   rationale: A tool cannot run without an Invocation. One made anywhere else goes round the answer and the journal.
   test: server/internal/gate/fault_test.go:TestNothingRunsWithoutAnAllow
@@ -32,7 +32,7 @@
   test: server/internal/gate/answer_test.go:TestExpiryRunsNothing
 
 - id: undeclared-means-gated
-  file: server/internal/tools/declare.go
+  file: server/internal/tool/declare.go
   pattern: 'return t\.Effect != wire\.Reads \|\| t\.RequiresConfirmation'
   rationale: Only a tool that says it merely reads may skip the question. Every other, and any that says nothing, asks.
   test: server/internal/gate/turn_test.go:TestEveryOtherToolAsks
@@ -64,7 +64,7 @@
 - id: approval-is-sent-once
   file: server/internal/gate
   forbidden: true
-  pattern: 'agent\.Approved'
+  pattern: 'source\.Approved'
   except: [server/internal/gate/history.go]
   rationale: A backend runs a call again for each approval that it gets, so that outcome goes in one request and is never stored.
   test: server/internal/gate/remote_test.go:TestARemoteCall
@@ -145,10 +145,10 @@
   test: app/internal/machine/refusal_test.go:TestEveryNoOutlastsALostSocketAndAReload
 
 - id: nothing-holds-up-a-no
-  file: server/internal/socket/socket.go
+  file: server/internal/web/socket/socket.go
   pattern: 'case request\.SaysNo\(\):.*\s+tab\.Handle\(request\)'
   rationale: A no is final. While one waits behind a limit or a slow request, what it refuses can start.
-  test: server/internal/socket/queue_test.go:TestADenyDoesNotWaitBehindASlowRequest
+  test: server/internal/web/socket/queue_test.go:TestADenyDoesNotWaitBehindASlowRequest
 
 - id: no-permission-beats-a-deny
   file: server/internal/gate/permission.go
@@ -171,49 +171,49 @@
   test: server/internal/gate/truth_test.go:TestAStoppedCallReadsAsWhatIsKnownOfIt
 
 - id: an-absent-hint-asks
-  file: server/internal/mcptools/declare.go
+  file: server/internal/tool/mcp/declare.go
   pattern: 'OpenWorldHint == nil \|\|'
   rationale: By MCP's default a tool reaches the open world, and such a read sends its arguments out.
-  test: server/internal/mcptools/open_test.go:TestAnAbsentHintIsTakenAtItsWorst
+  test: server/internal/tool/mcp/open_test.go:TestAnAbsentHintIsTakenAtItsWorst
 
 - id: a-permission-names-its-server
-  file: server/internal/tools/declare.go
+  file: server/internal/tool/declare.go
   pattern: 'EarlierFingerprint\(\), t\.Origin'
   rationale: A permission for one MCP server must not pass to another that takes its name.
-  test: server/internal/tools/prepare_test.go:TestFingerprint
+  test: server/internal/tool/prepare_test.go:TestFingerprint
 
 - id: a-lost-reply-is-unknown
-  file: server/internal/mcptools/server.go
-  pattern: 'tools\.OutcomeUnknown\('
+  file: server/internal/tool/mcp/server.go
+  pattern: 'tool\.OutcomeUnknown\('
   rationale: What the person is told is true. A call that was sent may have taken effect.
-  test: server/internal/mcptools/open_test.go:TestAServerThatDiesFailsOneCall
+  test: server/internal/tool/mcp/open_test.go:TestAServerThatDiesFailsOneCall
 
 - id: a-write-keeps-the-encoding
-  file: server/internal/tools/replace.go
+  file: server/internal/tool/builtin/replace.go
   pattern: '!utf8\.Valid\(old\)'
   rationale: A write changes only what the dialog showed.
-  test: server/internal/tools/replace_test.go:TestAWriteNeverChangesAnEncoding
+  test: server/internal/tool/builtin/replace_test.go:TestAWriteNeverChangesAnEncoding
 
 - id: a-backend-gets-a-no-only-in-its-own-shape
-  file: server/internal/provider/resume.go
+  file: server/internal/source/provider/resume.go
   pattern: 'return asked\.declaresNo\(\) && !current\.repeatsAnID\(\)'
   rationale: A no is final. A backend that tests the answer for truth would run the tool on any other refusal.
-  test: server/internal/provider/resume_test.go:TestANoIsSentOnlyInAShapeThatTheInterruptDeclares
+  test: server/internal/source/provider/resume_test.go:TestANoIsSentOnlyInAShapeThatTheInterruptDeclares
 
 - id: langgraph-gets-a-no-only-alone
-  file: server/internal/provider/resume.go
+  file: server/internal/source/provider/resume.go
   pattern: 'len\(current\.Open\) == 1'
   rationale: A no is final. LangGraph's adapters wrap several answers in one object, which counts as true.
-  test: server/internal/provider/resume_test.go:TestOneUnsafeNoOfSeveralResumesNothing
+  test: server/internal/source/provider/resume_test.go:TestOneUnsafeNoOfSeveralResumesNothing
 
 - id: a-thread-that-was-left-stays-left
-  file: server/internal/provider/resume.go
+  file: server/internal/source/provider/resume.go
   pattern: 'current\.maybeLeft'
   rationale: A no is final. A later yes on that thread would run the denied call.
-  test: server/internal/provider/resume_test.go:TestALostStateNeverLeadsBackToAThreadThatWasLeft
+  test: server/internal/source/provider/resume_test.go:TestALostStateNeverLeadsBackToAThreadThatWasLeft
 
 - id: an-approval-names-one-call
-  file: server/internal/provider/approvals.go
+  file: server/internal/source/provider/approvals.go
   pattern: 'case ambiguous:'
   rationale: An approval whose id a denied call shares would approve that call too.
-  test: server/internal/provider/resume_test.go:TestAnAISDKApprovalThatAlsoNamesADeniedCallIsWithheld
+  test: server/internal/source/provider/resume_test.go:TestAnAISDKApprovalThatAlsoNamesADeniedCallIsWithheld

@@ -2,14 +2,14 @@ package server
 
 import (
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/agent"
-	"github.com/yourcall/yourcall/server/internal/provider"
-	"github.com/yourcall/yourcall/server/internal/replay"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/provider"
+	"github.com/yourcall/yourcall/server/internal/source/replay"
 )
 
 // Agent is what answers a person's messages. Live and Replay make one.
 type Agent struct {
-	source          agent.Source
+	source          source.Source
 	suggestions     []wire.Suggestion
 	hasSystemPrompt bool
 }

@@ -16,11 +16,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/yourcall/yourcall/server/internal/access"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/service"
-	"github.com/yourcall/yourcall/server/internal/socket"
+	"github.com/yourcall/yourcall/server/internal/web/access"
+	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 // Config describes a Handler. Data, Agent and User are required.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // Effect is what a tool does to the world. It decides whether the tool asks, and for how long an
@@ -47,7 +47,7 @@ type Tool struct {
 	// AllowLabel, EditLabel and DenyLabel rename the dialog's buttons.
 	AllowLabel, EditLabel, DenyLabel string
 
-	base tools.Tool
+	base tool.Tool
 	err  error
 }
 
@@ -63,14 +63,14 @@ func NewTool[Arguments any](name, description string, effect Effect,
 		err = json.Unmarshal(text, &arguments)
 		return arguments, err
 	}
-	t := Tool{base: tools.Tool{
+	t := Tool{base: tool.Tool{
 		Name: name, Description: description, Effect: effect,
 		// What fits the schema but not the Go type is refused before anyone is asked.
-		Look: func(_ context.Context, text json.RawMessage) (tools.Preview, error) {
+		Look: func(_ context.Context, text json.RawMessage) (tool.Preview, error) {
 			_, err := decode(text)
-			return tools.Preview{}, err
+			return tool.Preview{}, err
 		},
-		Run: func(ctx context.Context, call tools.Invocation) (string, error) {
+		Run: func(ctx context.Context, call tool.Invocation) (string, error) {
 			arguments, err := decode(call.Arguments)
 			if err != nil {
 				return "", err
@@ -91,7 +91,7 @@ func NewTool[Arguments any](name, description string, effect Effect,
 	return t
 }
 
-func (t Tool) declare() (*tools.Tool, error) {
+func (t Tool) declare() (*tool.Tool, error) {
 	declared := t.base
 	declared.Sentence, declared.Doing, declared.Target = t.Sentence, t.Doing, t.Target
 	declared.Amount, declared.Currency, declared.RequiresConfirmation = t.Amount, t.Currency, t.RequiresConfirmation

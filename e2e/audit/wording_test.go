@@ -13,7 +13,7 @@ import (
 
 func TestWordings(t *testing.T) {
 	t.Parallel()
-	source := read(t, filepath.Join(drive.Root(), "server/internal/audit/page/wording.js"))
+	source := read(t, filepath.Join(drive.Root(), "server/internal/qa/audit/page/wording.js"))
 	page := drive.Tab(t)
 	page.Go("about:blank")
 	for want, names := range map[string]string{

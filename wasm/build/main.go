@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	out := flag.String("out", "server/internal/assets/built", "the folder to write to")
+	out := flag.String("out", "server/internal/web/assets/built", "the folder to write to")
 	quick := flag.Bool("quick", false, "compress in a second, not in half a minute, to a larger size")
 	names := flag.Bool("names", false, "keep the names of functions, for a profiler")
 	flag.Parse()

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	widgetFolder   = "server/internal/assets/built"
+	widgetFolder   = "server/internal/web/assets/built"
 	commandPackage = "./server/cmd/yourcall"
 )
 

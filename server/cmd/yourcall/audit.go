@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/yourcall/yourcall/server/internal/audit"
+	"github.com/yourcall/yourcall/server/internal/qa/audit"
 )
 
 const aboutAudit = `Sends a message to the chat at URL, in a headless Chromium, and checks its approval prompt with real

@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // inspect prints what a recorded stream says.

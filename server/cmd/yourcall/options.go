@@ -11,11 +11,11 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/yourcall/yourcall/server/internal/access"
 	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/jitter"
-	"github.com/yourcall/yourcall/server/internal/provider"
-	"github.com/yourcall/yourcall/server/internal/socket"
+	"github.com/yourcall/yourcall/server/internal/source/jitter"
+	"github.com/yourcall/yourcall/server/internal/source/provider"
+	"github.com/yourcall/yourcall/server/internal/web/access"
+	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 const aboutServe = `Serves the chat, and prints its page's URL as the first line. With no flags it replays the

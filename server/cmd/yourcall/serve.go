@@ -19,20 +19,20 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/yourcall/yourcall/server/internal/access"
-	"github.com/yourcall/yourcall/server/internal/broken"
-	"github.com/yourcall/yourcall/server/internal/demo"
 	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/jitter"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/lab"
-	"github.com/yourcall/yourcall/server/internal/mcptools"
-	"github.com/yourcall/yourcall/server/internal/mimic"
-	"github.com/yourcall/yourcall/server/internal/provider"
-	"github.com/yourcall/yourcall/server/internal/replay"
+	"github.com/yourcall/yourcall/server/internal/qa/broken"
+	"github.com/yourcall/yourcall/server/internal/qa/demo"
+	"github.com/yourcall/yourcall/server/internal/qa/lab"
+	"github.com/yourcall/yourcall/server/internal/qa/mimic"
 	"github.com/yourcall/yourcall/server/internal/service"
-	"github.com/yourcall/yourcall/server/internal/socket"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source/jitter"
+	"github.com/yourcall/yourcall/server/internal/source/provider"
+	"github.com/yourcall/yourcall/server/internal/source/replay"
+	"github.com/yourcall/yourcall/server/internal/tool/builtin"
+	"github.com/yourcall/yourcall/server/internal/tool/mcp"
+	"github.com/yourcall/yourcall/server/internal/web/access"
+	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 func serve(args []string, stdout, stderr io.Writer) (err error) {
@@ -164,7 +164,7 @@ func (o *options) addTools(ctx context.Context, config *gate.Config, log io.Writ
 	}
 	if o.workspace == "" {
 		o.workspace = filepath.Join(o.data, "workspace")
-		if err := tools.Sample(o.workspace); err != nil {
+		if err := builtin.Sample(o.workspace); err != nil {
 			return closeAll, err
 		}
 	}
@@ -172,7 +172,7 @@ func (o *options) addTools(ctx context.Context, config *gate.Config, log io.Writ
 		return closeAll, err
 	}
 	forbidden := slices.DeleteFunc([]string{o.data, o.mcp, o.provider.Record}, func(path string) bool { return path == "" })
-	builtin, closer, err := tools.Builtin(tools.Config{Workspace: o.workspace, AllowShell: o.allowShell, Forbidden: forbidden})
+	builtin, closer, err := builtin.Open(builtin.Config{Workspace: o.workspace, AllowShell: o.allowShell, Forbidden: forbidden})
 	if err != nil {
 		return closeAll, err
 	}
@@ -184,7 +184,7 @@ func (o *options) addTools(ctx context.Context, config *gate.Config, log io.Writ
 	config.Settings["run_command"] += "\n" + strconv.FormatBool(o.allowShell)
 
 	if o.mcp != "" {
-		more, closer, err := mcptools.Open(ctx, o.mcp, log)
+		more, closer, err := mcp.Open(ctx, o.mcp, log)
 		if err != nil {
 			return closeAll, err
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/source"
 )
 
 // answer takes a person's decision. It is stored on the disk before it is acknowledged.
@@ -98,11 +98,11 @@ func (c *conversation) denyAll(r wire.Request) error {
 
 func (c *conversation) deny(k *call, reason string) {
 	k.Authority, k.Reason = wire.NotAllowed, strings.TrimSpace(reason)
-	outcome, told, cause := agent.Denied, "The user denied this call, so it was not run.", words.New("cause.denied")
+	outcome, told, cause := source.Denied, "The user denied this call, so it was not run.", words.New("cause.denied")
 	if problem := k.Call.Problem; problem != nil {
 		told, cause = "This call was not run: "+problem.Text, words.New("cause.problem")
 		if k.Reason == "" {
-			outcome = agent.Dropped
+			outcome = source.Dropped
 		}
 	}
 	if k.Reason != "" {

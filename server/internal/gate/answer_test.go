@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 func TestAllowRunsTheCallsInOrder(t *testing.T) {
@@ -36,7 +36,7 @@ func TestAllowRunsTheCallsInOrder(t *testing.T) {
 
 func TestALastResponseEndsTheTurn(t *testing.T) {
 	play(t, func(w *world) {
-		w.agent(response{calls(`unheard_of {}`), agent.Reply{Last: true}})
+		w.agent(response{calls(`unheard_of {}`), source.Reply{Last: true}})
 		chat := w.open().send("go").allow(wire.Once).expect("executing/allowed", "idle/finished")
 		w.contains("result", chat.Steps()[0].Result, "nothing ran")
 	})
@@ -105,7 +105,7 @@ func TestDeny(t *testing.T) {
 		chat := w.proposing(searchA, writeA).deny("").expect("cancelled/denied").expectLines("none skipped", "none skipped")
 		w.equal("requests", len(w.requests), 1)
 		chat.send("next")
-		w.equal("outcome", w.told()[1].Outcome, agent.Denied)
+		w.equal("outcome", w.told()[1].Outcome, source.Denied)
 		w.expectRuns()
 	})
 	inWorld(t, "it beats any Allow in the same answer", func(w *world) {
@@ -177,7 +177,7 @@ func TestAFailedCallSkipsTheRest(t *testing.T) {
 			w.equal("detail", chat.State.Detail.Text, "Step 2 failed (write b): "+why)
 			chat.do(wire.Request{Type: wire.Retry}).expect("streaming/sent", "idle/finished")
 			told := w.told()
-			w.equal("outcomes", []agent.Outcome{told[0].Outcome, told[1].Outcome, told[2].Outcome}, []agent.Outcome{agent.Ran, agent.Failed, agent.Dropped})
+			w.equal("outcomes", []source.Outcome{told[0].Outcome, told[1].Outcome, told[2].Outcome}, []source.Outcome{source.Ran, source.Failed, source.Dropped})
 			w.expectRuns(writeA, fails)
 		})
 	}
@@ -189,7 +189,7 @@ func TestACancelledCallThatFinishesSaysSo(t *testing.T) {
 		chat.expectLines("allowed unknown", "allowed skipped").after(time.Second).expect().expectLines("allowed done", "allowed skipped")
 		w.equal("log", w.log()[4:], []string{"started", "stopping", "skipped", "ended"})
 		chat.send("next")
-		w.equal("outcome", w.told()[0].Outcome, agent.Ran)
+		w.equal("outcome", w.told()[0].Outcome, source.Ran)
 	})
 }
 
@@ -197,7 +197,7 @@ func TestAnswersAndStartsReachTheDiskFirst(t *testing.T) {
 	play(t, func(w *world) {
 		var durable []bool
 		w.onCommit = func(change *journal.Change) { durable = append(durable, change.Durable) }
-		w.onRun = func(context.Context, tools.Invocation) {
+		w.onRun = func(context.Context, tool.Invocation) {
 			if log := w.log(); log[len(log)-1] != "started" || len(durable) != 2 || !durable[0] || !durable[1] {
 				w.Errorf("the tool ran after %v, with syncs %v", log, durable)
 			}

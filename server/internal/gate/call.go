@@ -7,8 +7,8 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/source"
 )
 
 const (
@@ -45,9 +45,9 @@ type call struct {
 	Permission string `json:"permission,omitempty"`
 	Paid       bool   `json:"paid,omitempty"`
 
-	Started time.Time     `json:"started,omitzero"`
-	Outcome agent.Outcome `json:"outcome,omitempty"`
-	Told    string        `json:"told,omitempty"` // the result, as the model gets it
+	Started time.Time      `json:"started,omitzero"`
+	Outcome source.Outcome `json:"outcome,omitempty"`
+	Told    string         `json:"told,omitempty"` // the result, as the model gets it
 
 	inline []wire.Piece // the start of the payload
 	output string       // the whole result, for the log
@@ -82,8 +82,8 @@ func (k *call) refuse(problem words.Phrase) {
 	k.Call.NoAnswer, k.Call.Covers, k.Call.MayAlways, k.Permission = false, nil, false, ""
 }
 
-func (k *call) settle(status wire.Status, outcome agent.Outcome, told string) {
-	if k.Edited && outcome != agent.Denied {
+func (k *call) settle(status wire.Status, outcome source.Outcome, told string) {
+	if k.Edited && outcome != source.Denied {
 		told = "The user edited this call's arguments; the call shown here is the edited one.\n\n" + told
 	}
 	k.Status, k.Outcome, k.Told, k.Cause = status, outcome, told, nil
@@ -105,9 +105,9 @@ func (k *call) ended(result string, failed bool) {
 		k.output += "\n[" + strconv.Itoa(more) + " more bytes were left out.]"
 	}
 	if failed {
-		k.settle(wire.Broke, agent.Failed, k.output)
+		k.settle(wire.Broke, source.Failed, k.output)
 	} else {
-		k.settle(wire.Done, agent.Ran, k.output)
+		k.settle(wire.Done, source.Ran, k.output)
 	}
 }
 

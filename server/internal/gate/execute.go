@@ -12,9 +12,9 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // execute runs the step's calls in order, now that every one that asks has its verdict.
@@ -79,19 +79,19 @@ func (c *conversation) mayStart(k *call) bool {
 // is that its outcome is unknown.
 func (c *conversation) markStarted(k *call) {
 	k.Started = time.Now()
-	k.settle(wire.Running, agent.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.")
+	k.settle(wire.Running, source.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.")
 	c.Turn.Ran = true
 	c.pending.Durable = true
 	c.logCall(journal.Started, k, "")
 	c.showCalls(k)
 }
 
-func (c *conversation) invocation(k *call) tools.Invocation {
+func (c *conversation) invocation(k *call) tool.Invocation {
 	arguments, seen, err := c.journal.Payload(c.id, k.Call.Digest)
 	if c.read(err) && digest(k.Name, arguments, string(seen)) != k.Sum { // SQLite keeps no checksums
 		c.read(fmt.Errorf("%w: a call's arguments are not those that were shown", journal.ErrDamaged))
 	}
-	return tools.Invocation{ID: k.Call.ID, User: c.owner, Arguments: json.RawMessage(arguments), Seen: seen}
+	return tool.Invocation{ID: k.Call.ID, User: c.owner, Arguments: json.RawMessage(arguments), Seen: seen}
 }
 
 func (c *conversation) start(k *call) {
@@ -112,7 +112,7 @@ func (c *conversation) start(k *call) {
 	c.markStarted(k)
 	c.startRun(func(r *run) {
 		result, err := guarded(c.gate, func() (string, error) {
-			if err := tools.Stopped(r.ctx); err != nil {
+			if err := tool.Stopped(r.ctx); err != nil {
 				return "", err
 			}
 			return t.Run(r.ctx, invocation)
@@ -143,7 +143,7 @@ func (c *conversation) returned(k *call, result string, err error, toldToStop bo
 	if err != nil {
 		result = strings.TrimSuffix(err.Error()+"\n"+result, "\n")
 	}
-	unknown := errors.Is(err, tools.ErrOutcomeUnknown)
+	unknown := errors.Is(err, tool.ErrOutcomeUnknown)
 	gaveUp := errors.Is(err, context.Canceled)
 	switch {
 	case err == nil:
@@ -152,19 +152,19 @@ func (c *conversation) returned(k *call, result string, err error, toldToStop bo
 		if toldToStop {
 			k.because(words.New("cause.too_late"))
 		}
-	case toldToStop && !unknown && (errors.Is(err, tools.ErrNothingDone) || gaveUp && k.Call.Effect == wire.Reads):
-		k.settle(wire.Halted, agent.Dropped, "This call was stopped, and changed nothing.")
+	case toldToStop && !unknown && (errors.Is(err, tool.ErrNothingDone) || gaveUp && k.Call.Effect == wire.Reads):
+		k.settle(wire.Halted, source.Dropped, "This call was stopped, and changed nothing.")
 		k.because(words.New("cause.in_time"))
 	case toldToStop && (unknown || gaveUp):
 		c.logCall(journal.Ended, k, brief(result))
 		return
 	case unknown:
 		k.ended(result, true)
-		k.settle(wire.Unknown, agent.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.\n"+k.output)
+		k.settle(wire.Unknown, source.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.\n"+k.output)
 		k.because(words.New("cause.no_result"))
-	case errors.Is(err, tools.ErrNothingDone):
+	case errors.Is(err, tool.ErrNothingDone):
 		k.ended(result, true)
-		k.settle(wire.NotRun, agent.Failed, "This call was not run.\n"+k.output)
+		k.settle(wire.NotRun, source.Failed, "This call was not run.\n"+k.output)
 		k.because(words.New("cause.not_started"))
 	default:
 		k.ended(result, true)
@@ -175,7 +175,7 @@ func (c *conversation) returned(k *call, result string, err error, toldToStop bo
 
 // notRun settles an allowed call that could not be started.
 func (k *call) notRun(cause words.Phrase) {
-	k.settle(wire.NotRun, agent.Dropped, "This call was not run. It was allowed, but "+cause.Text+", so nothing ran.")
+	k.settle(wire.NotRun, source.Dropped, "This call was not run. It was allowed, but "+cause.Text+", so nothing ran.")
 	k.because(cause)
 }
 

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 var onlySeed = flag.Uint64("seed", 0, "run the seeded tests with this seed alone")
@@ -87,7 +87,7 @@ func (s *storm) violated(format string, args ...any) {
 
 func (s *storm) blow() {
 	agents := rand.New(rand.NewPCG(s.seed, 1))
-	s.improv = func(request agent.Request) response { return s.improvise(agents, request) }
+	s.improv = func(request source.Request) response { return s.improvise(agents, request) }
 	s.onRun, s.requests, s.runs = s.checkRun, nil, nil
 	s.onCommit = func(change *journal.Change) {
 		change.Durable = false // no power is cut here, and syncing would only take time
@@ -113,7 +113,7 @@ func (s *storm) blow() {
 	s.chat.do(stop).handle.Leave()
 }
 
-func (s *storm) improvise(r *rand.Rand, request agent.Request) response {
+func (s *storm) improvise(r *rand.Rand, request source.Request) response {
 	for _, message := range request.History {
 		for _, k := range message.Calls {
 			if k.Result == "" || k.Outcome == "" {
@@ -232,7 +232,7 @@ func (s *storm) restart() {
 	s.chat = s.openAs("ann", s.id)
 }
 
-func (s *storm) checkRun(_ context.Context, call tools.Invocation) {
+func (s *storm) checkRun(_ context.Context, call tool.Invocation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ran[call.ID] {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // The defaults of Config.
@@ -27,8 +27,8 @@ const (
 type Config struct {
 	// Journal stays the caller's, to close after the gate. It serves one gate at a time.
 	Journal *journal.Journal
-	Source  agent.Source
-	Tools   []*tools.Tool
+	Source  source.Source
+	Tools   []*tool.Tool
 	// Settings holds, by tool name, what gives a tool's calls their meaning beyond its schema,
 	// such as its workspace. When that changes, its permissions and waiting calls lapse.
 	Settings map[string]string
@@ -47,8 +47,8 @@ type Config struct {
 // Gate holds the conversations that are open or at work. The others are only in the journal.
 type Gate struct {
 	config  Config
-	tools   map[string]tool
-	offered []agent.Tool
+	tools   map[string]knownTool
+	offered []source.Tool
 	commit  func(*journal.Change) error
 
 	mu     sync.Mutex // never held while a conversation's is taken
@@ -58,9 +58,9 @@ type Gate struct {
 	runs   sync.WaitGroup
 }
 
-// tool is a tool with the fingerprint that its permissions and waiting calls are tied to.
-type tool struct {
-	*tools.Tool
+// knownTool is a tool with the fingerprint that its permissions and waiting calls are tied to.
+type knownTool struct {
+	*tool.Tool
 	fingerprint string
 	// earlier is the fingerprint under which journals from before tools had an Origin know the tool.
 	earlier string
@@ -79,7 +79,7 @@ func Open(config Config) (*Gate, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	g := &Gate{
 		config: config, commit: config.Journal.Commit,
-		tools: map[string]tool{}, open: map[string]*conversation{}, alarms: map[string]*time.Timer{},
+		tools: map[string]knownTool{}, open: map[string]*conversation{}, alarms: map[string]*time.Timer{},
 	}
 	for _, t := range config.Tools {
 		if err := t.Check(); err != nil {
@@ -89,8 +89,8 @@ func Open(config Config) (*Gate, error) {
 			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
 		}
 		fingerprint := func(own string) string { return digest(own, fmt.Sprint(t.Asks()), config.Settings[t.Name]) }
-		g.tools[t.Name] = tool{t, fingerprint(t.Fingerprint()), fingerprint(t.EarlierFingerprint())}
-		g.offered = append(g.offered, agent.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+		g.tools[t.Name] = knownTool{t, fingerprint(t.Fingerprint()), fingerprint(t.EarlierFingerprint())}
+		g.offered = append(g.offered, source.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	if err := g.lapsePermissions(); err != nil {
 		return nil, err
@@ -110,15 +110,15 @@ func Open(config Config) (*Gate, error) {
 }
 
 // tool finds what a call names. A remote call is the agent's own backend's, whatever its name.
-func (g *Gate) tool(name string, remote bool) tool {
+func (g *Gate) tool(name string, remote bool) knownTool {
 	if known, ok := g.tools[name]; ok && !remote {
 		return known
 	}
-	missing := tools.Missing(name)
+	missing := tool.Missing(name)
 	if remote {
 		missing.Server, missing.Unavailable = cmp.Or(g.config.Source.Host(), missing.Server), words.Phrase{}
 	}
-	return tool{Tool: missing, fingerprint: digest("missing", missing.Server, fmt.Sprint(remote))}
+	return knownTool{Tool: missing, fingerprint: digest("missing", missing.Server, fmt.Sprint(remote))}
 }
 
 // Close stops the turns that are under way and waits a little for their tools. It answers

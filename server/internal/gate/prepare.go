@@ -9,13 +9,13 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // preparation is all that can be worked out about a call without its conversation.
 type preparation struct {
-	tools.Prepared
-	tool              tool
+	tool.Prepared
+	tool              knownTool
 	arguments         string
 	key, given, shown string
 	pages             []journal.Page
@@ -24,7 +24,7 @@ type preparation struct {
 func (g *Gate) prepare(ctx context.Context, name, arguments string, remote bool) *preparation {
 	p := &preparation{tool: g.tool(name, remote), arguments: arguments}
 	var err error
-	p.Prepared, err = guarded(g, func() (tools.Prepared, error) { return p.tool.Prepare(ctx, arguments), nil })
+	p.Prepared, err = guarded(g, func() (tool.Prepared, error) { return p.tool.Prepare(ctx, arguments), nil })
 	if err != nil {
 		p.Call = describe.Call("", name, arguments, p.tool.Effect, "")
 		p.refuse(phrase(err))

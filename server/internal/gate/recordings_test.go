@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/jitter"
-	"github.com/yourcall/yourcall/server/internal/replay"
+	"github.com/yourcall/yourcall/server/internal/source/jitter"
+	"github.com/yourcall/yourcall/server/internal/source/replay"
 )
 
 func TestEveryRecordingReplaysAsItReads(t *testing.T) {

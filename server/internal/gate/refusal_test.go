@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 func (t *tab) expectAck(by string) *tab {

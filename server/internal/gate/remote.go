@@ -6,9 +6,9 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // startRemote hands the allowed calls that the agent's backend runs over to it, in the next
@@ -117,7 +117,7 @@ func (c *conversation) ranUnasked(r *run, k *call, event stream.Event) *call {
 	k.Call.Problem, k.Call.Covers, k.Call.Note, k.Call.NoAnswer = nil, nil, nil, true
 	k.Authority, k.Permission = wire.RanWithoutAsks, ""
 	k.ended(event.Result, event.Failed)
-	k.Outcome = agent.Unasked
+	k.Outcome = source.Unasked
 	c.Turn.Ran = true
 	c.logCall(journal.Unasked, k, "")
 	c.showCalls(k)

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/agent"
-	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // remote is a call that the backend will run once it is approved.
@@ -31,16 +31,16 @@ func TestARemoteCall(t *testing.T) {
 	waiting("is approved in exactly one request", func(w *world, chat *tab) {
 		w.agent(response{time.Second, remoteRan, "Saved."})
 		chat.allow(wire.Once).expect("executing/allowed").expectLines("allowed running")
-		w.equal("outcome", w.told()[0].Outcome, agent.Approved)
+		w.equal("outcome", w.told()[0].Outcome, source.Approved)
 		chat.after(time.Second).expect("streaming/continued", "idle/finished").expectLines("allowed done").send("next")
-		w.equal("later", []any{w.told()[0].Outcome, w.told()[0].Result}, []any{agent.Ran, "saved"})
+		w.equal("later", []any{w.told()[0].Outcome, w.told()[0].Result}, []any{source.Ran, "saved"})
 	})
 	waiting("is not approved again after a crash", func(w *world, chat *tab) {
 		w.agent(response{hang})
 		chat.allow(wire.Once)
 		w.kill()
 		w.open().expectLines("allowed unknown").do(wire.Request{Type: wire.Retry})
-		w.equal("outcome", w.told()[0].Outcome, agent.Dropped)
+		w.equal("outcome", w.told()[0].Outcome, source.Dropped)
 	})
 	waiting("has an unknown outcome if the backend reports none", func(_ *world, chat *tab) {
 		chat.allow(wire.Once).expectLines("allowed unknown")
@@ -63,7 +63,7 @@ func TestARemoteCall(t *testing.T) {
 		w.equal("payload", chat.Steps()[1].Call.Payload[0].Text, "a")
 	})
 	inWorld(t, "in a recording, runs nowhere", func(w *world) {
-		w.agent(response{remote(writeA), agent.Reply{Last: true}})
+		w.agent(response{remote(writeA), source.Reply{Last: true}})
 		w.contains("result", w.open().send("go").allow(wire.Once).Steps()[0].Result, "nothing ran")
 		w.expectRuns()
 	})
@@ -76,7 +76,7 @@ func TestACallThatTheBackendRanIsNeverShownAsApproved(t *testing.T) {
 		chat := w.open().send("go").expect("streaming/sent", "idle/finished").expectLines("unasked done")
 		w.equal("order", []string{chat.Entries[1].Text, chat.Entries[3].Text}, []string{"Before.", "After."})
 		chat.send("next").expectStored()
-		w.equal("history", []any{w.requests[1].History[1].Text, w.told()[0].Outcome}, []any{"Before.After.", agent.Unasked})
+		w.equal("history", []any{w.requests[1].History[1].Text, w.told()[0].Outcome}, []any{"Before.After.", source.Unasked})
 	})
 	inWorld(t, "while its dialog is open", func(w *world) {
 		w.agent(response{calls(writeA), 2 * time.Second, ran, "After."})

@@ -12,9 +12,9 @@ import (
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // showAfter is how long a gated call's arguments may take before the dialog opens without them.
@@ -31,7 +31,7 @@ func (c *conversation) ask() {
 }
 
 func (c *conversation) listen(r *run, s *step) {
-	request := agent.Request{Conversation: c.id, Tools: c.gate.offered}
+	request := source.Request{Conversation: c.id, Tools: c.gate.offered}
 	request.Withhold = func(why words.Phrase) { c.during(r, func() { c.withholdRemote(why) }, nil) }
 	c.during(r, func() {
 		r.calls = map[int]*call{}
@@ -40,7 +40,7 @@ func (c *conversation) listen(r *run, s *step) {
 	if r.ctx.Err() != nil {
 		return
 	}
-	reply, err := guarded(c.gate, func() (agent.Reply, error) {
+	reply, err := guarded(c.gate, func() (source.Reply, error) {
 		return c.gate.config.Source.Step(r.ctx, request, func(event stream.Event) { c.hear(r, event) })
 	})
 	keepState := func() {
@@ -172,7 +172,7 @@ func (c *conversation) proposalChanged() {
 	}
 }
 
-func (c *conversation) endResponse(reply agent.Reply, err error) {
+func (c *conversation) endResponse(reply source.Reply, err error) {
 	s := c.Step
 	// In a live response that failed, a call that looks whole may have lost its backend's request
 	// for approval, and would be taken for a call to the gate's own tool of that name.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/source"
 )
 
 func TestAWaitingProposalOutlivesTheServer(t *testing.T) {
@@ -120,7 +120,7 @@ func TestAJournalOfFormat1(t *testing.T) {
 	if _, err := os.Stat(fixture); *writeFixture && err != nil {
 		synctest.Test(t, func(t *testing.T) {
 			w := newWorld(t, fixture)
-			w.agent(response{"I will *write*.", calls(writeA, `pay {"to":"a","amount":5}`), agent.Reply{State: []byte(`{"k":1}`)}})
+			w.agent(response{"I will *write*.", calls(writeA, `pay {"to":"a","amount":5}`), source.Reply{State: []byte(`{"k":1}`)}})
 			chat := w.open().send("first").allow(wire.ThisChat)
 			w.agent(calls(sendA), calls(hangs, sendA), response{"Half a rep", hang})
 			chat.send("second").edit(`{"to":"b"}`)

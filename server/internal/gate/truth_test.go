@@ -9,9 +9,9 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // expectOutcome checks the first call's status and cause, in the transcript and in the log's last
@@ -76,13 +76,13 @@ func TestAStoppedCallReadsAsWhatIsKnownOfIt(t *testing.T) {
 	}{
 		"finished":         {"send", nil, wire.Done, "it finished before it could be stopped"},
 		"gave up":          {"send", context.Canceled, wire.Unknown, midway},
-		"did nothing":      {"send", fmt.Errorf("stopped: %w", tools.ErrNothingDone), wire.Halted, "it was stopped, and changed nothing"},
+		"did nothing":      {"send", fmt.Errorf("stopped: %w", tool.ErrNothingDone), wire.Halted, "it was stopped, and changed nothing"},
 		"only reads":       {"read", context.Canceled, wire.Halted, "it was stopped, and changed nothing"},
-		"lost its reply":   {"read", errors.Join(context.Canceled, tools.ErrOutcomeUnknown), wire.Unknown, midway},
+		"lost its reply":   {"read", errors.Join(context.Canceled, tool.ErrOutcomeUnknown), wire.Unknown, midway},
 		"reported a fault": {"send", errors.New("bounced"), wire.Broke, ""},
 	} {
 		inWorld(t, name, func(w *world) {
-			w.tool(c.tool).Run = func(context.Context, tools.Invocation) (string, error) {
+			w.tool(c.tool).Run = func(context.Context, tool.Invocation) (string, error) {
 				time.Sleep(time.Second)
 				return "", c.err
 			}
@@ -99,7 +99,7 @@ func TestAStoppedCallReadsAsWhatIsKnownOfIt(t *testing.T) {
 
 func TestACallWhoseReplyIsLostHasAnUnknownOutcome(t *testing.T) {
 	play(t, func(w *world) {
-		w.tool("send").Run = func(context.Context, tools.Invocation) (string, error) { return "", tools.ErrOutcomeUnknown }
+		w.tool("send").Run = func(context.Context, tool.Invocation) (string, error) { return "", tool.ErrOutcomeUnknown }
 		chat := w.proposing(sendA, writeA).allow(wire.Once).expectPhase(wire.Failed)
 		chat.expectOutcome(wire.Unknown, "no result came back")
 		w.contains("detail", chat.State.Detail.Text, "Step 1 may have taken effect")
@@ -109,8 +109,8 @@ func TestACallWhoseReplyIsLostHasAnUnknownOutcome(t *testing.T) {
 
 func TestACallThatCouldNotStartReadsNotRun(t *testing.T) {
 	play(t, func(w *world) {
-		w.tool("send").Run = func(context.Context, tools.Invocation) (string, error) {
-			return "", tools.NothingDone(errors.New("its server is down"))
+		w.tool("send").Run = func(context.Context, tool.Invocation) (string, error) {
+			return "", tool.NothingDone(errors.New("its server is down"))
 		}
 		chat := w.proposing(sendA).allow(wire.Once).expectPhase(wire.Failed)
 		chat.expectOutcome(wire.NotRun, "it could not be started")
@@ -124,7 +124,7 @@ func TestAnApprovalThatTheSourceWithholdsReadsNotRun(t *testing.T) {
 		chat := w.open().send("go").allow(wire.Once).expectPhase(wire.Idle)
 		chat.expectOutcome(wire.NotRun, "it was unsafe")
 		chat.send("next")
-		w.equal("outcome", w.told()[0].Outcome, agent.Dropped)
+		w.equal("outcome", w.told()[0].Outcome, source.Dropped)
 	})
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/source"
 )
 
 var interrupted = words.New("gate.interrupted")
@@ -216,7 +216,7 @@ func (c *conversation) closeStep(end ending) {
 		case k.Status == wire.Waiting:
 			c.skip(k, end.waiting, end)
 		case k.Status == wire.Running:
-			k.settle(wire.Unknown, agent.Dropped, "This call was started, but "+end.why+
+			k.settle(wire.Unknown, source.Dropped, "This call was started, but "+end.why+
 				" before it ended. Its outcome is unknown: it may have taken effect.")
 			k.because(words.New("cause.midway").With("cause", end.cause))
 			kind := journal.Ended
@@ -234,7 +234,7 @@ func (c *conversation) closeStep(end ending) {
 }
 
 func (c *conversation) skip(k *call, status wire.Status, end ending) {
-	k.settle(status, agent.Dropped, "This call was not run, because "+end.why+".")
+	k.settle(status, source.Dropped, "This call was not run, because "+end.why+".")
 	k.because(end.cause)
 	c.logCall(journal.Skipped, k, end.why)
 }

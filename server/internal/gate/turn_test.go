@@ -11,9 +11,9 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/stream"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 var stop = wire.Request{Type: wire.Stop, ID: "stop"}
@@ -134,7 +134,7 @@ func TestAMalformedCallCanOnlyBeDenied(t *testing.T) {
 			chat.allow(wire.Once).expect("rejected gate.not_allowable")
 			chat.edit(`{"to":"a"}`).expect("rejected gate.fixed")
 			chat.deny("").expect("cancelled/denied").expectLines("none skipped").send("next")
-			w.equal("outcome", w.told()[0].Outcome, agent.Dropped)
+			w.equal("outcome", w.told()[0].Outcome, source.Dropped)
 			w.expectRuns()
 		})
 	}
@@ -210,7 +210,7 @@ func TestARetiredProposalTakesNoAnswer(t *testing.T) {
 func TestAStoppedResponseKeepsItsState(t *testing.T) {
 	play(t, func(w *world) {
 		state := json.RawMessage(`{"open":1}`)
-		w.agent(response{agent.Reply{State: state}, "Hm", hang})
+		w.agent(response{source.Reply{State: state}, "Hm", hang})
 		w.open().send("go").do(stop).send("next")
 		w.equal("message", []any{w.requests[1].History[1].Text, w.requests[1].History[1].State}, []any{"Hm", state})
 	})
@@ -219,7 +219,7 @@ func TestAStoppedResponseKeepsItsState(t *testing.T) {
 func TestTheStepCap(t *testing.T) {
 	play(t, func(w *world) {
 		w.config.MaxSteps = 3
-		w.improv = func(agent.Request) response { return calls(searchA) }
+		w.improv = func(source.Request) response { return calls(searchA) }
 		chat := w.open().send("go").expectPhase(wire.Failed)
 		w.equal("detail", chat.State.Detail.Text, "The agent stopped after 3 steps. Retry lets it go on.")
 		w.equal("steps", len(w.requests), 3)

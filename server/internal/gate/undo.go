@@ -7,14 +7,14 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // undo takes a call back. The offer is withdrawn on the disk first, so that neither a second
 // tab nor a crash can lead to a second Undo; it is made again if the tool refuses.
 func (c *conversation) undo(r wire.Request) error {
-	var t tool
-	var invocation tools.Invocation
+	var t knownTool
+	var invocation tool.Invocation
 	var erased int
 	err := c.request(r, func(r wire.Request) error {
 		k, err := c.findCall(r.Call)

@@ -18,10 +18,10 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/agent"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/stream"
-	"github.com/yourcall/yourcall/server/internal/tools"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
+	"github.com/yourcall/yourcall/server/internal/tool"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
 
@@ -39,10 +39,10 @@ type world struct {
 	mu       sync.Mutex
 	host     string
 	script   []response
-	improv   func(agent.Request) response // once the script is over
-	requests []agent.Request
+	improv   func(source.Request) response // once the script is over
+	requests []source.Request
 	runs     []string // "tool arguments"
-	onRun    func(context.Context, tools.Invocation)
+	onRun    func(context.Context, tool.Invocation)
 	onCommit func(*journal.Change)
 }
 
@@ -77,15 +77,15 @@ func newWorld(t *testing.T, dir string) *world {
 }
 
 // newTool makes a tool whose argument "do" says how it behaves.
-func (w *world) newTool(name string, effect wire.Effect) *tools.Tool {
-	tool := &tools.Tool{
+func (w *world) newTool(name string, effect wire.Effect) *tool.Tool {
+	made := &tool.Tool{
 		Name: name, Effect: effect, Target: "to", RequiresConfirmation: name == "read", Sentence: name + " {to}",
 		Schema: json.RawMessage(`{"type":"object","required":["to"],"properties":{"to":{"type":"string"},"amount":{"type":"number"}}}`),
 	}
 	if effect == wire.Spends {
-		tool.Amount = "amount"
+		made.Amount = "amount"
 	}
-	tool.Run = func(ctx context.Context, call tools.Invocation) (string, error) {
+	made.Run = func(ctx context.Context, call tool.Invocation) (string, error) {
 		w.note(name, call)
 		if w.onRun != nil {
 			w.onRun(ctx, call)
@@ -106,7 +106,7 @@ func (w *world) newTool(name string, effect wire.Effect) *tools.Tool {
 		return "did " + name, nil
 	}
 	if effect == wire.Changes {
-		tool.Undo = func(_ context.Context, call tools.Invocation) error {
+		made.Undo = func(_ context.Context, call tool.Invocation) error {
 			if strings.Contains(string(call.Arguments), "stuck") {
 				return errors.New("the file has changed")
 			}
@@ -114,17 +114,17 @@ func (w *world) newTool(name string, effect wire.Effect) *tools.Tool {
 			return nil
 		}
 	}
-	return tool
+	return made
 }
 
-func (w *world) note(name string, call tools.Invocation) {
+func (w *world) note(name string, call tool.Invocation) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.runs = append(w.runs, name+" "+string(call.Arguments))
 }
 
-func (w *world) tool(name string) *tools.Tool {
-	return w.config.Tools[slices.IndexFunc(w.config.Tools, func(t *tools.Tool) bool { return t.Name == name })]
+func (w *world) tool(name string) *tool.Tool {
+	return w.config.Tools[slices.IndexFunc(w.config.Tools, func(t *tool.Tool) bool { return t.Name == name })]
 }
 
 func (w *world) start() {
@@ -188,7 +188,7 @@ func (w *world) agent(responses ...response) {
 
 func (w *world) Host() string { return w.host }
 
-func (w *world) Step(ctx context.Context, request agent.Request, emit func(stream.Event)) (agent.Reply, error) {
+func (w *world) Step(ctx context.Context, request source.Request, emit func(stream.Event)) (source.Reply, error) {
 	w.mu.Lock()
 	w.requests = append(w.requests, request)
 	next := response{"Done."}
@@ -198,12 +198,12 @@ func (w *world) Step(ctx context.Context, request agent.Request, emit func(strea
 		next = w.improv(request)
 	}
 	w.mu.Unlock()
-	var reply agent.Reply
+	var reply source.Reply
 	err := next.play(ctx, emit, &reply)
 	return reply, err
 }
 
-func (r response) play(ctx context.Context, emit func(stream.Event), reply *agent.Reply) error {
+func (r response) play(ctx context.Context, emit func(stream.Event), reply *source.Reply) error {
 	for _, part := range r {
 		switch part := part.(type) {
 		case string:
@@ -220,7 +220,7 @@ func (r response) play(ctx context.Context, emit func(stream.Event), reply *agen
 			case <-ctx.Done():
 				return ctx.Err()
 			}
-		case agent.Reply:
+		case source.Reply:
 			*reply = part
 		case error:
 			return part
@@ -245,8 +245,8 @@ func (w *world) expectRuns(want ...string) {
 }
 
 // told returns the calls in the history of the agent's last request.
-func (w *world) told() []agent.Call {
-	var all []agent.Call
+func (w *world) told() []source.Call {
+	var all []source.Call
 	for _, message := range w.requests[len(w.requests)-1].History {
 		all = append(all, message.Calls...)
 	}

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/yourcall/yourcall/server/internal/access"
-	"github.com/yourcall/yourcall/server/internal/assets"
 	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/socket"
+	"github.com/yourcall/yourcall/server/internal/web/access"
+	"github.com/yourcall/yourcall/server/internal/web/assets"
+	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 // Anonymous is the one identity that all users share where the server cannot tell them apart.

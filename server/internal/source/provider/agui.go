@@ -1,0 +1,173 @@
+package provider
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/yourcall/yourcall/server/internal/source"
+)
+
+// agUIBody is a RunAgentInput. Messages keep the ids that the backend gave them, by which one
+// that stores the thread tells old from new.
+func agUIBody(s *live, r prepared) (object, error) {
+	var messages []object
+	ids := uniqueIDs{}
+	if s.System != "" {
+		messages = append(messages, object{"id": ids.take("system"), "role": "system", "content": s.System})
+	}
+	for i, m := range r.history {
+		switch {
+		case m.isEmpty():
+		case m.FromUser:
+			messages = append(messages, object{"id": ids.take(m.ID), "role": "user", "content": m.Text})
+		default:
+			// The backend gives the result of a call that this run answers. Once the talk has
+			// moved on, the call needs one here: no model accepts a history with a gap.
+			last := !slices.ContainsFunc(r.history[i+1:], func(m message) bool { return !m.isEmpty() })
+			messages = append(messages, agUIReply(m, ids, func(c *call) bool { return last && r.run.answered[c] })...)
+		}
+	}
+	tools := []object{}
+	for _, t := range r.tools {
+		tools = append(tools, object{"name": t.name, "description": t.description, "parameters": t.schema})
+	}
+	body := object{
+		"protocolVersion": "1.0", "threadId": cmp.Or(r.run.thread.ID, r.id), "runId": rand.Text(), "messages": messages,
+		"tools": tools, "context": []object{}, "state": sharedState(r.history), "forwardedProps": object{},
+	}
+	if r.run.resume != nil {
+		body["resume"] = r.run.resume
+	}
+	return body, nil
+}
+
+func agUIReply(m message, ids uniqueIDs, resultToCome func(*call) bool) []object {
+	var messages, calls, results []object
+	var reply object
+	replyID := ""
+	end := func() {
+		if calls != nil {
+			reply["toolCalls"] = calls
+		}
+		messages = append(messages, results...)
+		reply, calls, results = nil, nil, nil
+	}
+	begin := func(id string) {
+		end()
+		replyID, reply = id, object{"id": ids.take(cmp.Or(id, m.ID)), "role": "assistant"}
+		messages = append(messages, reply)
+	}
+	for _, p := range m.arrange() {
+		switch p.Kind {
+		case thoughtPart:
+			end()
+			messages = append(messages, p.Extra.with(object{"id": ids.take(cmp.Or(p.ID, m.ID)), "role": "reasoning", "content": p.Text}))
+		case prosePart:
+			if reply == nil || (p.ID != replyID && p.ID != "") || (calls != nil && p.ID == "") {
+				begin(p.ID)
+			}
+			earlier, _ := reply["content"].(string)
+			reply["content"] = earlier + string(p.Text)
+			maps.Copy(reply, p.Extra.with(nil))
+		case callPart:
+			c := p.call
+			if parent := c.said.text("parentMessageId"); reply == nil || (parent != "" && parent != replyID) {
+				begin(parent)
+			}
+			entry := object{"id": c.id, "type": "function", "function": object{"name": c.Name, "arguments": string(c.input)}}
+			if value := c.said["encryptedValue"]; value != nil {
+				entry["encryptedValue"] = value
+			}
+			calls = append(calls, entry)
+			if !resultToCome(c) {
+				id := ids.take(cmp.Or(c.said.text("messageId"), c.ID+"-result"))
+				result := object{"id": id, "role": "tool", "toolCallId": c.id, "content": c.Result}
+				if c.Outcome == source.Failed {
+					result["error"] = c.Result
+				}
+				results = append(results, result)
+			}
+		}
+	}
+	end()
+	return messages
+}
+
+// sharedState is the state that the last run left behind.
+func sharedState(history []message) json.RawMessage {
+	for _, m := range slices.Backward(history) {
+		if shared := m.kept.Extra["state"]; shared != nil {
+			return shared
+		}
+	}
+	return json.RawMessage("{}")
+}
+
+func watchAGUI(kept *state, r prepared) watcher {
+	shared := sharedState(r.history)
+	before := r.run.thread
+	worked := false
+	return func(data []byte, _ []*part) {
+		var event fields
+		_ = json.Unmarshal(data, &event)
+		kind, id := event.text("type"), event.text("messageId")
+		if kind == "" {
+			return
+		}
+		if kept.Thread == nil {
+			kept.Thread = &thread{ID: before.ID}
+		}
+		switch kind {
+		case "RUN_ERROR":
+			if kept.Thread.Ended = true; !worked {
+				kept.Thread = before.refused()
+			}
+		case "RUN_FINISHED":
+			kept.interrupted(event["outcome"])
+		case "STATE_SNAPSHOT":
+			kept.Extra.keep("state", event["snapshot"])
+		case "STATE_DELTA":
+			if now := kept.Extra["state"]; now != nil {
+				shared = now
+			}
+			// The reference client also goes on without a patch that does not apply.
+			if patch, err := jsonpatch.DecodePatch(event["delta"]); err == nil {
+				patched, _ := patch.ApplyWithOptions(shared, &jsonpatch.ApplyOptions{AccumulatedCopySizeLimit: maxReplyBytes})
+				kept.Extra.keep("state", patched)
+			}
+		case "TEXT_MESSAGE_START", "TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_CHUNK":
+			if n := len(kept.Layout); id != "" && (n == 0 || kept.Layout[n-1].Kind != prosePart || kept.Layout[n-1].ID != id) {
+				kept.add(&part{Kind: prosePart, ID: id})
+			}
+		case "REASONING_MESSAGE_START", "REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK":
+			if n := len(kept.Layout); id == "" && n > 0 {
+				id = kept.Layout[n-1].ID
+			}
+			thought := kept.find(thoughtPart, id)
+			thought.Text = append(thought.Text, event.text("delta")...)
+		case "REASONING_ENCRYPTED_VALUE":
+			kept.encrypted(event)
+		case "TOOL_CALL_START", "TOOL_CALL_CHUNK":
+			kept.announce(event.text("toolCallId")).keep("parentMessageId", event["parentMessageId"])
+		case "TOOL_CALL_RESULT":
+			kept.about(event.text("toolCallId")).keep("messageId", event["messageId"])
+		}
+		worked = worked || kind != "RUN_STARTED"
+	}
+}
+
+func (s *state) encrypted(event fields) {
+	id, value := event.text("entityId"), event["encryptedValue"]
+	if event.text("subtype") == "tool-call" {
+		s.about(id).keep("encryptedValue", value)
+	} else if i := slices.IndexFunc(s.Layout, func(p *part) bool { return p.ID == id && p.Kind != callPart }); i >= 0 {
+		s.Layout[i].Extra.keep("encryptedValue", value)
+	} else {
+		s.find(thoughtPart, id).Extra.keep("encryptedValue", value)
+	}
+}

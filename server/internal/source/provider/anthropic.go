@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+const anthropicMaxTokens = 8192
+
+func anthropicBody(s *live, r prepared) (object, error) {
+	type turn struct {
+		Role    string   `json:"role"`
+		Content []object `json:"content"`
+	}
+	var turns []turn
+	add := func(role string, blocks ...object) {
+		if last := len(turns) - 1; last >= 0 && turns[last].Role == role {
+			turns[last].Content = append(turns[last].Content, blocks...)
+		} else if len(blocks) > 0 {
+			turns = append(turns, turn{role, blocks})
+		}
+	}
+	for _, m := range r.history {
+		switch {
+		case m.isEmpty():
+		case m.FromUser:
+			add("user", object{"type": "text", "text": m.Text})
+		default:
+			blocks, results := anthropicReply(m)
+			add("assistant", blocks...)
+			add("user", results...)
+		}
+	}
+
+	body := object{"model": s.Model, "stream": true, "max_tokens": cmp.Or(s.MaxTokens, anthropicMaxTokens), "messages": turns}
+	if s.System != "" {
+		body["system"] = s.System
+	}
+	var tools []object
+	for _, t := range r.tools {
+		tools = append(tools, object{"name": t.name, "description": t.description, "input_schema": t.schema})
+	}
+	if tools != nil {
+		body["tools"] = tools
+	}
+	return body, nil
+}
+
+func anthropicReply(m message) (blocks, results []object) {
+	said := 0 // the API refuses a message that ends in thinking
+	for _, p := range m.arrange() {
+		switch p.Kind {
+		case thoughtPart:
+			if p.Extra.text("signature") != "" {
+				blocks = append(blocks, p.Extra.with(object{"type": "thinking", "thinking": p.Text}))
+			}
+		case otherPart:
+			blocks = append(blocks, p.Extra.with(nil))
+		case prosePart:
+			if len(bytes.TrimSpace(p.Text)) > 0 {
+				blocks = append(blocks, object{"type": "text", "text": p.Text})
+				said = len(blocks)
+			}
+		case callPart:
+			blocks = append(blocks, object{"type": "tool_use", "id": p.call.id, "name": p.call.Name, "input": p.call.input})
+			said = len(blocks)
+			result := object{"type": "tool_result", "tool_use_id": p.call.id, "content": p.call.Result}
+			if !p.call.succeeded() {
+				result["is_error"] = true
+			}
+			results = append(results, result)
+		}
+	}
+	return blocks[:said], results
+}
+
+func watchAnthropic(kept *state, _ prepared) watcher {
+	thoughts := map[int]*part{}
+	return func(data []byte, _ []*part) {
+		var event struct {
+			Index int
+			Block fields `json:"content_block"`
+			Delta struct {
+				Thinking, Signature string
+				Stop                string `json:"stop_reason"`
+			}
+		}
+		_ = json.Unmarshal(data, &event)
+		switch event.Block.text("type") {
+		case "redacted_thinking":
+			kept.add(&part{Kind: otherPart, Extra: event.Block})
+		case "thinking":
+			thoughts[event.Index] = kept.add(&part{Kind: thoughtPart})
+			event.Delta.Thinking, event.Delta.Signature = event.Block.text("thinking"), event.Block.text("signature")
+		}
+		if thought := thoughts[event.Index]; thought != nil {
+			thought.Text = append(thought.Text, event.Delta.Thinking...)
+			if event.Delta.Signature != "" {
+				thought.Extra.keep("signature", encode(thought.Extra.text("signature")+event.Delta.Signature))
+			}
+		}
+		if slices.Contains([]string{"max_tokens", "model_context_window_exceeded"}, event.Delta.Stop) {
+			kept.atTokenLimit = true
+		}
+	}
+}

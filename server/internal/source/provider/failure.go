@@ -1,0 +1,144 @@
+package provider
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// maxDetail is how many characters of a provider's own words a status repeats.
+const maxDetail = 300
+
+func (s *live) say(key string, pairs ...string) words.Phrase {
+	return words.New(key, append(pairs, "host", s.host)...)
+}
+
+// detailed ends a sentence with someone else's words, if there are any, as one short line.
+func (s *live) detailed(key, detail string, pairs ...string) words.Phrase {
+	unseen := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+	line := []rune(strings.Join(strings.FieldsFunc(s.secrets.hide(detail), unseen), " "))
+	if len(line) > maxDetail {
+		line = append(line[:maxDetail], '…')
+	}
+	if detail = ""; len(line) > 0 {
+		detail = " (" + string(line) + ")"
+	}
+	return s.say(key, append(pairs, "detail", detail)...)
+}
+
+// refusal explains a status other than 2xx.
+func (s *live) refusal(answer *http.Response, detail string) words.Phrase {
+	code := answer.StatusCode
+	key := "provider.refused"
+	switch {
+	// What a provider says with a 401 tends to quote a part of the key.
+	case code == http.StatusUnauthorized && s.isModel():
+		return s.say("provider.key", "variable", s.variable)
+	case code == http.StatusUnauthorized:
+		return s.say("provider.credentials")
+	case code == http.StatusForbidden:
+		key = "provider.forbidden"
+	case code == http.StatusNotFound:
+		key = "provider.missing"
+	case code == http.StatusTooManyRequests:
+		key = "provider.limited"
+	case code >= 500:
+		key = "provider.down"
+	case code/100 == 3:
+		if target, err := answer.Location(); err == nil {
+			return s.say("provider.moved", "target", s.secrets.hide(target.Scheme+"://"+target.Host+target.EscapedPath()))
+		}
+	}
+	pairs := []string{"status", strconv.Itoa(code)}
+	if wait := retryAfter(answer.Header); wait > 0 && (code == http.StatusTooManyRequests || code >= 500) {
+		key, pairs = key+".for", append(pairs, "count", strconv.Itoa(wait))
+	}
+	return s.detailed(key, detail, pairs...)
+}
+
+// retryAfter is the wait in seconds. A date is measured by the server's own clock.
+func retryAfter(header http.Header) int {
+	value := header.Get("Retry-After")
+	seconds, _ := strconv.ParseFloat(value, 64)
+	if until, err := http.ParseTime(value); err == nil {
+		now, err := http.ParseTime(header.Get("Date"))
+		if err != nil {
+			now = time.Now()
+		}
+		seconds = until.Sub(now).Seconds()
+	}
+	if seconds > 0 && seconds < math.MaxInt32 {
+		return int(math.Ceil(seconds))
+	}
+	return 0
+}
+
+// unreached explains a request that got no answer.
+func (s *live) unreached(err error) words.Phrase {
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return s.say("provider.closed")
+	}
+	for _, cause := range []error{errStalled, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE} {
+		if errors.Is(err, cause) {
+			return s.broken(cause)
+		}
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return s.detailed("provider.unreachable", err.Error())
+}
+
+// broken explains a reply that stopped before its end.
+func (s *live) broken(err error) words.Phrase {
+	switch {
+	case errors.Is(err, errStalled):
+		return s.say("provider.stalled", "count", strconv.Itoa(int(math.Ceil(s.Stall.Seconds()))))
+	case errors.Is(err, errHuge):
+		return s.say("provider.huge")
+	}
+	return s.say("provider.cut")
+}
+
+// messageOf finds the sentence in an error's body. A web page has none.
+func messageOf(body io.Reader) string {
+	data, _ := io.ReadAll(io.LimitReader(body, 64<<10))
+	data = bytes.TrimSpace(data)
+	var value any
+	if json.Unmarshal(data, &value) == nil {
+		return messageIn(value)
+	}
+	if len(data) == 0 || bytes.IndexByte([]byte("<{["), data[0]) >= 0 {
+		return ""
+	}
+	return string(data)
+}
+
+func messageIn(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case []any:
+		if len(value) > 0 {
+			return messageIn(value[0])
+		}
+	case object:
+		for _, name := range []string{"error", "message", "detail", "msg"} {
+			if text := messageIn(value[name]); text != "" {
+				return text
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,176 @@
+package provider
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
+)
+
+// Sentences for the model.
+const (
+	goOn     = "Your last reply was cut off. Go on from where it stopped, without repeating it."
+	noOutput = "(no output)"
+)
+
+// message is an source.Message made ready for one source.
+type message struct {
+	source.Message
+	// kept is empty unless own, which means that this source wrote the state.
+	kept  state
+	own   bool
+	calls []*call
+}
+
+// call is an source.Call whose Name and Result any provider accepts.
+type call struct {
+	source.Call
+	// id is unique in the request.
+	id string
+	// input is Arguments if those are a JSON object, and otherwise an empty one.
+	input json.RawMessage
+	// said is what a backend said about the call and its result.
+	said fields
+}
+
+func (m *message) isEmpty() bool { return strings.TrimSpace(m.Text) == "" && len(m.calls) == 0 }
+
+func (c *call) succeeded() bool { return c.Outcome == source.Ran || c.Outcome == source.Unasked }
+
+var (
+	anyID       = regexp.MustCompile(`.`)
+	anthropicID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+	// Mistral's chat templates demand this wherever its models are served.
+	mistralID    = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+	mistralModel = regexp.MustCompile(`(?i)(s|x)tral`)
+)
+
+// prepare reads the states of a history and settles each call's id, input and result.
+func (s *live) prepare(history []source.Message) []message {
+	validID := anyID
+	if s.format == stream.Anthropic {
+		validID = anthropicID
+	} else if s.isModel() && mistralModel.MatchString(s.Model+" "+s.host) {
+		validID = mistralID
+	}
+	messages := make([]message, len(history))
+	taken := map[string]bool{}
+	var next state
+	// Backwards, so that a reused id stays with the call that the provider is waiting for.
+	for i, original := range slices.Backward(history) {
+		m := message{Message: original}
+		m.own = json.Unmarshal(m.State, &m.kept) == nil && m.kept.Version == stateVersion && m.kept.Origin == s.origin
+		if !m.own {
+			m.kept = state{}
+		}
+		for _, original := range m.Calls {
+			c := &call{Call: original, id: original.ProviderID, input: s.inputOf(original), said: fields{}}
+			if !validID.MatchString(c.id) || (s.isModel() && !m.own) {
+				c.id = digest(c.ID)[:9]
+			}
+			for taken[c.id] {
+				c.id = digest(c.ID, c.id)[:9]
+			}
+			taken[c.id] = true
+			if s.isModel() || c.Name == "" {
+				c.Name = alias(c.Name)
+			}
+			if strings.TrimSpace(c.Result) == "" {
+				c.Result = noOutput
+			}
+			maps.Copy(c.said, m.kept.Calls[c.ProviderID])
+			maps.Copy(c.said, next.Earlier[c.ProviderID])
+			m.calls = append(m.calls, c)
+		}
+		messages[i], next = m, m.kept
+	}
+	return withLastWord(messages)
+}
+
+// withLastWord makes sure that the agent has something to answer when a reply that broke off is
+// taken up again: a history that ends with its own prose is refused, or read as a prefill.
+func withLastWord(messages []message) []message {
+	for _, m := range slices.Backward(messages) {
+		if m.FromUser || len(m.calls) > 0 {
+			break
+		}
+		if !m.isEmpty() {
+			return append(messages, message{Message: source.Message{ID: m.ID + "-go-on", FromUser: true, Text: goOn}})
+		}
+	}
+	return messages
+}
+
+// approvalID is empty unless a backend of this source's kind asked about the call.
+func (s *live) approvalID(c *call) string {
+	var request fields
+	_ = json.Unmarshal([]byte(c.Approval), &request)
+	switch s.format {
+	case stream.AISDK:
+		return request.text("approvalId")
+	case stream.AGUI:
+		return request.text("id")
+	}
+	return ""
+}
+
+func (s *live) inputOf(c source.Call) json.RawMessage {
+	raw := json.RawMessage(strings.TrimSpace(c.Arguments))
+	if len(raw) == 0 || raw[0] != '{' || !json.Valid(raw) {
+		return json.RawMessage("{}")
+	}
+	if c.Outcome != source.Dropped && c.Outcome != source.Denied {
+		return raw
+	}
+	// A malformed call can be valid JSON that a provider's parser still refuses: too deep, with
+	// a repeated key, or with half a surrogate pair. Reading and writing it again cures the last two.
+	value, ok := parse(c.Arguments)
+	if !ok || depth(value) > wire.MaxDepth || len(raw) > wire.MaxProposalBytes {
+		return json.RawMessage("{}")
+	}
+	if cured := encode(value); len(cured) < len(encode(raw)) {
+		return cured
+	}
+	return raw
+}
+
+// parse keeps numbers as they were written.
+func parse(text string) (value any, ok bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	ok = decoder.Decode(&value) == nil
+	return value, ok
+}
+
+func depth(value any) (deepest int) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			deepest = max(deepest, depth(item))
+		}
+	case object:
+		for _, item := range value {
+			deepest = max(deepest, depth(item))
+		}
+	default:
+		return 0
+	}
+	return deepest + 1
+}
+
+func digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return hex.EncodeToString(sum[:])
+}
+
+// publicID names a conversation to others. Its own id is a secret that lets one answer in it.
+func publicID(request source.Request) string {
+	return digest("yourcall conversation", request.Conversation, request.History[0].ID)[:24]
+}

@@ -1,0 +1,166 @@
+package replay
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/yourcall/yourcall/server/internal/source/jitter"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
+)
+
+// Chunk is what arrives at one moment.
+type Chunk struct {
+	Part jitter.Part
+	// Text is the prose, or the part of the name or of the arguments, that it brings.
+	Text string
+	// Call is the last event of the call that it belongs to, for a caller that must look ahead.
+	Call stream.Event
+	// Ends means that it completes the name or the arguments.
+	Ends bool
+	// Events is what a decoder would make of it; often nothing.
+	Events []stream.Event
+
+	wait time.Duration
+	hold string
+}
+
+// span is a passage of prose, a name or a call's arguments. It is cut into chunks as it plays,
+// so that a long one costs no memory beyond its text.
+type span struct {
+	part jitter.Part
+	text string
+	call stream.Event
+	// opening and closing are the events of its first and last chunk.
+	opening, closing []stream.Event
+
+	size     int           // characters in a chunk; 0 for all of them, or byWord
+	interval time.Duration // before each chunk
+	wait     time.Duration // before the first
+	hold     string        // the name of a hold before the first
+	final    bool          // the arguments of the step's last call
+}
+
+const byWord = -1
+
+func (s *step) markFinal() {
+	for i, span := range slices.Backward(s.spans) {
+		if span.part == jitter.Arguments {
+			s.spans[i].final = true
+			return
+		}
+	}
+}
+
+// cut returns the text of the span's next chunk, and the rest.
+func (s *span) cut(text string) (string, string) {
+	end := len(text)
+	if s.size == byWord {
+		start := len(text) - len(strings.TrimLeft(text, " \n"))
+		if i := strings.IndexAny(text[start:], " \n"); i >= 0 {
+			end = start + i
+		}
+	} else if s.size > 0 {
+		end = 0
+		for n := 0; n < s.size && end < len(text); n++ {
+			_, width := utf8.DecodeRuneInString(text[end:])
+			end += width
+		}
+	}
+	return text[:end], text[end:]
+}
+
+func (s *span) count() int {
+	n := 1
+	for _, rest := s.cut(s.text); rest != ""; n++ {
+		_, rest = s.cut(rest)
+	}
+	return n
+}
+
+func (s *step) chunks(plan *jitter.Plan) iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) {
+		for i := range s.spans {
+			if !s.spans[i].play(plan, yield) {
+				return
+			}
+		}
+	}
+}
+
+func (s *span) play(plan *jitter.Plan, yield func(Chunk) bool) bool {
+	for first, rest := true, s.text; first || rest != ""; {
+		var text string
+		text, rest = s.cut(rest)
+		pieces := plan.Cut(text)
+		for i, piece := range pieces {
+			c := s.chunk(piece, first, rest == "" && i == len(pieces)-1)
+			if i == 0 {
+				c.wait += s.interval
+			}
+			c.wait += plan.Delay(c.Part)
+			if first = false; !yield(c) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *span) chunk(text string, first, last bool) Chunk {
+	c := Chunk{Part: s.part, Text: text, Call: s.call, Ends: last}
+	switch {
+	case s.part == jitter.Prose:
+		c.Events = []stream.Event{{Kind: stream.Text, Text: text}}
+	case s.part == jitter.Name && !first:
+		c.Part = jitter.NameRest
+	case s.final && last:
+		c.Part = jitter.Final
+	}
+	if first {
+		c.wait, c.hold, c.Events = s.wait, s.hold, append(c.Events, s.opening...)
+	}
+	if last {
+		c.Events = append(c.Events, s.closing...)
+	}
+	return c
+}
+
+// ChunkInfo describes the chunk that is about to arrive.
+type ChunkInfo struct {
+	Conversation string
+	// Step counts the turn's steps and Index the step's chunks, both from 0.
+	Step, Index int
+	// Name is that of the script's hold, or else "text", "TOOL.name", "TOOL.arguments",
+	// "TOOL.end" (the last of the arguments), "TOOL.result" or "pause".
+	Name string
+	// Hold means that the script waits here until it is released.
+	Hold bool
+	// Summary is the start of the chunk's text, quoted, on one line.
+	Summary string
+}
+
+func (c *Chunk) info() ChunkInfo {
+	name := c.Call.Name + ".name"
+	switch {
+	case c.Part == jitter.Prose:
+		name = "text"
+	case c.Part >= jitter.Arguments && c.Ends:
+		name = c.Call.Name + ".end"
+	case c.Part >= jitter.Arguments:
+		name = c.Call.Name + ".arguments"
+	case c.Part == jitter.Other && len(c.Events) == 0:
+		name = "pause"
+	case c.Part == jitter.Other && c.Events[0].Kind == stream.CallRan:
+		name = c.Call.Name + ".result"
+	}
+	start, rest := (&span{size: 40}).cut(c.Text)
+	if rest != "" {
+		start += "…"
+	}
+	return ChunkInfo{Name: cmp.Or(c.hold, name), Hold: c.hold != "", Summary: strconv.Quote(start)}
+}

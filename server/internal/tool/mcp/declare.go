@@ -1,0 +1,165 @@
+package mcp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"log"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/tool"
+	"github.com/yourcall/yourcall/server/internal/tool/builtin"
+)
+
+// declare makes the gate's tools from what the servers offer and the file says.
+func (all servers) declare(logger *log.Logger) ([]*tool.Tool, error) {
+	wanted, taken := map[string]int{}, map[string]bool{}
+	for _, name := range builtin.Names {
+		wanted[name]++
+	}
+	for _, s := range all {
+		for _, offer := range s.offered {
+			wanted[offer.Name]++
+		}
+	}
+	var declared []*tool.Tool
+	for _, s := range all {
+		if err := s.checkOverrides(); err != nil {
+			return nil, fmt.Errorf("server %q: %w", s.name, err)
+		}
+		origin := s.origin()
+		for _, offer := range s.offered {
+			if s.overrides[offer.Name].Disabled {
+				continue
+			}
+			tool := s.declare(offer)
+			tool.Name, tool.Origin = freeName(s.name, offer.Name, wanted, taken), origin
+			taken[tool.Name] = true
+			if err := tool.Check(); err != nil {
+				logger.Printf("MCP server %q: leaving out %v", s.name, err)
+				continue
+			}
+			declared = append(declared, tool)
+		}
+	}
+	return declared, nil
+}
+
+var unfit = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
+
+// freeName keeps a tool's own name where it is the only one to want it and providers accept it.
+func freeName(server, own string, wanted map[string]int, taken map[string]bool) string {
+	const longest = 64
+	name := own
+	if wanted[own] > 1 {
+		name = server + "_" + own
+	}
+	name = unfit.ReplaceAllString(name, "_")
+	for len(name) > longest || taken[name] || name != own && wanted[name] > 0 {
+		sum := sha256.Sum256([]byte(server + "\x00" + own + "\x00" + name))
+		name = fmt.Sprintf("%.55s_%x", name, sum[:4])
+	}
+	return name
+}
+
+// checkOverrides refuses settings that would silently not apply.
+func (s *server) checkOverrides() error {
+	var names []string
+	for _, offer := range s.offered {
+		names = append(names, offer.Name)
+		schema, _ := offer.InputSchema.(map[string]any)
+		properties, listed := schema["properties"].(map[string]any)
+		o := s.overrides[offer.Name]
+		for _, argument := range []string{o.Target, o.Amount, o.Currency} {
+			if argument != "" && listed && properties[argument] == nil {
+				return fmt.Errorf("tool %q has no argument %q", offer.Name, argument)
+			}
+		}
+	}
+	for name, o := range s.overrides {
+		if !slices.Contains(names, name) && !o.Disabled {
+			return fmt.Errorf("it has no tool %q; it has %s", name, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+func (s *server) declare(offer *mcp.Tool) *tool.Tool {
+	o := s.overrides[offer.Name]
+	tool := &tool.Tool{
+		Server: s.name, Description: offer.Description, Schema: usable(offer.InputSchema),
+		Sentence: o.Sentence, Doing: o.Doing, Target: o.Target, Amount: o.Amount, Currency: o.Currency,
+		Run: func(ctx context.Context, call tool.Invocation) (string, error) {
+			return s.call(ctx, offer, call.Arguments)
+		},
+	}
+	if o.Effect != nil {
+		tool.Effect = *o.Effect
+	} else if s.Trusted && offer.Annotations != nil {
+		tool.Effect, tool.RequiresConfirmation = fromHints(offer.Annotations)
+	}
+	if o.RequiresConfirmation != nil {
+		tool.RequiresConfirmation = *o.RequiresConfirmation
+	}
+	return tool
+}
+
+// fromHints takes a hint that is absent at its worst, as the specification does. A tool with no
+// destructiveHint may do anything, which is what undeclared means.
+func fromHints(hints *mcp.ToolAnnotations) (effect wire.Effect, confirm bool) {
+	// Even a read of the open world sends its arguments there.
+	open := hints.OpenWorldHint == nil || *hints.OpenWorldHint
+	switch {
+	case hints.ReadOnlyHint:
+		return wire.Reads, open
+	case hints.DestructiveHint == nil:
+		return wire.Undeclared, false
+	case *hints.DestructiveHint:
+		return wire.Deletes, false
+	case open:
+		return wire.Sends, false
+	}
+	return wire.Changes, false
+}
+
+// usable is a server's schema without the keywords by which a tool declares its own effect, and
+// without the patterns that Go cannot compile, such as zod's for an email. The server checks those.
+func usable(schema any) json.RawMessage {
+	kept, _ := withoutForeignPatterns(schema).(map[string]any)
+	if kept == nil {
+		kept = map[string]any{"type": "object"}
+	}
+	delete(kept, "effect")
+	delete(kept, "requires_confirmation")
+	text, _ := json.Marshal(kept) // it was decoded from JSON
+	return text
+}
+
+func withoutForeignPatterns(value any) any {
+	switch value := value.(type) {
+	case []any:
+		kept := make([]any, len(value))
+		for i, item := range value {
+			kept[i] = withoutForeignPatterns(item)
+		}
+		return kept
+	case map[string]any:
+		kept := map[string]any{}
+		for key, member := range value {
+			if pattern, ok := member.(string); ok && key == "pattern" {
+				if _, err := regexp.Compile(pattern); err != nil {
+					continue
+				}
+			}
+			kept[key] = withoutForeignPatterns(member)
+		}
+		return kept
+	}
+	return value
+}

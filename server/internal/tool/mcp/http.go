@@ -1,0 +1,95 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+func (s *server) overHTTP(l *link) (mcp.Transport, error) {
+	address, err := url.Parse(s.URL)
+	if err != nil {
+		return nil, err
+	}
+	// Requests outlast the link by a moment, so that the one that ends the session gets out.
+	cutOff, cut := context.WithCancel(context.Background())
+	pool := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
+	context.AfterFunc(l.life, func() {
+		time.AfterFunc(grace, func() {
+			cut()
+			pool.CloseIdleConnections()
+		})
+	})
+	// An error reaches the model and the journal, and the rest of an address may hold a key.
+	l.explain = func(err error) error {
+		var failed *url.Error
+		if errors.As(err, &failed) {
+			return errors.New(address.Host + ": " + failed.Err.Error())
+		}
+		return errors.New(strings.NewReplacer(s.URL, address.Host, address.String(), address.Host).Replace(err.Error()))
+	}
+	return &mcp.StreamableClientTransport{
+		Endpoint: s.URL, DisableStandaloneSSE: true,
+		HTTPClient: &http.Client{
+			Transport: &sender{pool, s.Headers, cutOff},
+			CheckRedirect: func(next *http.Request, via []*http.Request) error {
+				if next.URL.Host != address.Host || next.URL.Scheme != address.Scheme || len(via) > 3 {
+					return errors.New("it redirects elsewhere; put that address in the file")
+				}
+				return nil
+			},
+		},
+	}, nil
+}
+
+// sender adds the file's headers to each request, and ends it with the link.
+type sender struct {
+	pool    http.RoundTripper
+	headers map[string]string
+	cutOff  context.Context
+}
+
+func (s *sender) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(request.Context())
+	stop := context.AfterFunc(s.cutOff, cancel)
+	context.AfterFunc(ctx, func() { stop() })
+	request = request.Clone(ctx)
+	for name, value := range s.headers {
+		request.Header.Set(name, value)
+	}
+	// Only a call's first request carries it. Later ones resume its reply, or cancel it.
+	if d, ok := ctx.Value(deliveryKey{}).(*delivery); ok && !d.begun.Swap(true) {
+		return d.send(s.pool, request)
+	}
+	return s.pool.RoundTrip(request)
+}
+
+// delivery records what became of the request that carries a call. The SDK's errors do not tell a
+// request that never arrived from one whose reply was lost.
+type delivery struct {
+	begun atomic.Bool
+	// refused means that no connection was made, or that the server answered with a 4xx status.
+	refused atomic.Bool
+}
+
+type deliveryKey struct{}
+
+// watch returns the context in which to make the call.
+func (d *delivery) watch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, deliveryKey{}, d)
+}
+
+func (d *delivery) send(pool http.RoundTripper, request *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	response, err := pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	d.refused.Store(!connected.Load() || err == nil && response.StatusCode/100 == 4)
+	return response, err
+}

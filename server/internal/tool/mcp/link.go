@@ -1,0 +1,121 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// grace is how long a server has to end by itself.
+	grace = time.Second
+	// mostTools also ends a list whose pages go on for ever.
+	mostTools = 10_000
+)
+
+// leastStart leaves npx time to fetch a server whose calls have a short time-out.
+var leastStart = 30 * time.Second
+
+// link is one run of a server, or one session with it.
+type link struct {
+	session *mcp.ClientSession
+	tools   []*mcp.Tool
+	// life ends when the link is of no more use, which lets go of all that it holds.
+	life context.Context
+	drop context.CancelFunc
+	// explain adds what the transport knows about a failure, once life has ended.
+	explain func(error) error
+}
+
+type silence time.Duration
+
+func (s silence) Error() string { return fmt.Sprintf("it gave no answer in %v", time.Duration(s)) }
+
+// abandon ends the link, and says why it failed.
+func (l *link) abandon(err error) error {
+	l.drop()
+	if errors.As(err, new(silence)) {
+		return err
+	}
+	return l.explain(err)
+}
+
+// within returns on time even if do does not: a write to a server that has stopped reading
+// ignores its context, and ends only with the link.
+func within[T any](ctx context.Context, limit time.Duration, do func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, silence(limit))
+	defer cancel()
+	var value, none T
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		value, err = do(ctx)
+	}()
+	select {
+	case <-done:
+		if err == nil || ctx.Err() == nil {
+			return value, err
+		}
+	case <-ctx.Done():
+	}
+	return none, context.Cause(ctx)
+}
+
+func (s *server) connect(ctx context.Context) (*link, error) {
+	l := &link{}
+	l.life, l.drop = context.WithCancel(s.life)
+	open := s.overHTTP
+	if s.Command != "" {
+		open = s.overStdio
+	}
+	transport, err := open(l)
+	if err != nil {
+		l.drop()
+		return nil, err
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "yourcall", Version: "1"}, &mcp.ClientOptions{
+		Capabilities: &mcp.ClientCapabilities{},
+		// Left on, the SDK answers a request for input by sending the call again.
+		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
+	})
+	s.running.Add(1)
+	l.tools, err = within(ctx, max(s.timeout, leastStart), func(ctx context.Context) (_ []*mcp.Tool, err error) {
+		defer s.running.Done()
+		if l.session, err = client.Connect(ctx, transport, nil); err != nil {
+			return nil, err
+		}
+		s.running.Go(func() {
+			_ = l.session.Wait()
+			l.drop()
+		})
+		s.running.Go(func() {
+			<-l.life.Done()
+			_ = l.session.Close()
+		})
+		return list(ctx, l.session)
+	})
+	if err != nil {
+		return nil, l.abandon(err)
+	}
+	return l, nil
+}
+
+func list(ctx context.Context, session *mcp.ClientSession) ([]*mcp.Tool, error) {
+	if capabilities := session.InitializeResult().Capabilities; capabilities != nil && capabilities.Tools == nil {
+		return nil, nil
+	}
+	var all []*mcp.Tool
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, tool); len(all) > mostTools {
+			return nil, fmt.Errorf("it lists more than %d tools", mostTools)
+		}
+	}
+	return all, nil
+}

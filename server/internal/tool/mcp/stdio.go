@@ -1,0 +1,96 @@
+package mcp
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/server/internal/tool/child"
+)
+
+// overStdio starts the server's process. The SDK's own transport for commands ends only the one
+// process, which for npx or a shell script is not the server.
+func (s *server) overStdio(l *link) (mcp.Transport, error) {
+	if _, err := os.Stat(s.Cwd); err != nil && s.Cwd != "" {
+		return nil, fmt.Errorf("its cwd: %w", err)
+	}
+	doomed, kill := context.WithCancel(context.Background())
+	cmd := child.Command(doomed, s.Command, s.Args...)
+	cmd.Dir = s.Cwd
+	for name, value := range s.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	// With pipes of our own, Wait does not close them before a last answer has been read.
+	output, stdout := io.Pipe()
+	complaints, stderr := io.Pipe()
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		kill()
+		return nil, err
+	}
+
+	var lastWords string
+	gone := make(chan struct{})
+	s.running.Go(func() {
+		lastWords = s.relay(complaints)
+		close(gone)
+	})
+	s.running.Go(func() {
+		_ = cmd.Wait()
+		_ = child.Kill(cmd) // whatever it started
+		_, _ = stdout.Close(), stderr.Close()
+	})
+	s.running.Go(func() {
+		defer kill()
+		<-l.life.Done()
+		_, _ = input.Close(), output.Close()
+		select {
+		case <-gone:
+		case <-time.After(grace):
+		}
+	})
+	l.explain = func(err error) error {
+		<-gone
+		var text string
+		switch state := cmd.ProcessState; {
+		case strings.Contains(err.Error(), "invalid character"):
+			text = "it wrote something other than MCP to standard output"
+		case state != nil && (errors.Is(err, io.EOF) || errors.Is(err, mcp.ErrConnectionClosed) || state.ExitCode() > 0):
+			text = "it stopped (" + state.String() + ")"
+		default:
+			text = err.Error()
+		}
+		if lastWords != "" {
+			text += ", and last wrote: " + describe.Line(lastWords)
+		}
+		return errors.New(text)
+	}
+	return &mcp.IOTransport{Reader: output, Writer: input}, nil
+}
+
+// relay copies a server's standard error to the log, and returns its last line.
+func (s *server) relay(from io.Reader) (last string) {
+	lines := bufio.NewReader(from)
+	for {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return last
+		}
+		if text := strings.TrimSpace(string(line)); text != "" {
+			last = text
+			s.logger.Printf("MCP server %q: %s", s.name, describe.Marked(text))
+		}
+	}
+}

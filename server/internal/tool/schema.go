@@ -1,0 +1,74 @@
+package tool
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+type schema struct {
+	compiled *jsonschema.Schema
+	document any
+	// effect and confirmation are the schema's own keywords, or nil.
+	effect, confirmation any
+	err                  error
+}
+
+// schemas holds each schema by its text, so that a Tool stays a plain value that can be copied.
+var schemas sync.Map
+
+func compile(text json.RawMessage) *schema {
+	if len(text) == 0 {
+		text = json.RawMessage(`{"type":"object"}`)
+	}
+	if known, ok := schemas.Load(string(text)); ok {
+		return known.(*schema)
+	}
+	s := &schema{}
+	if s.document, s.err = jsonschema.UnmarshalJSON(bytes.NewReader(text)); s.err == nil {
+		s.err = s.compile()
+	}
+	schemas.Store(string(text), s)
+	return s
+}
+
+func (s *schema) compile() (err error) {
+	keywords, ok := s.document.(map[string]any)
+	if !ok {
+		return errors.New("it is not a JSON object")
+	}
+	s.effect, s.confirmation = keywords["effect"], keywords["requires_confirmation"]
+	const address = "tool:///schema"
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(noLoader{})
+	if err := compiler.AddResource(address, s.document); err != nil {
+		return err
+	}
+	s.compiled, err = compiler.Compile(address)
+	return err
+}
+
+// noLoader replaces the validator's own, which reads any file that a schema names.
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) {
+	return nil, errors.New("a $ref may only point inside the schema")
+}
+
+// validate returns a words.Phrase with the first few ways in which the arguments do not fit.
+func (s *schema) validate(arguments any) error {
+	if s.err != nil {
+		return words.New("tools.schema", "problem", describe.Line(s.err.Error()))
+	}
+	var invalid *jsonschema.ValidationError
+	if err := s.compiled.Validate(arguments); !errors.As(err, &invalid) {
+		return err
+	}
+	return misfit(invalid, arguments)
+}
