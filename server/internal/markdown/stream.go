@@ -47,6 +47,14 @@ type Stream struct {
 	silent bool
 }
 
+// Clone returns a copy that shares nothing changeable with s. It copies only the short tail.
+func (s Stream) Clone() Stream {
+	// opening and shown are only ever replaced, and frozen is empty between calls.
+	s.rest = slices.Clone(s.rest)
+	s.voice.text, s.voice.trailing = slices.Clone(s.voice.text), slices.Clone(s.voice.trailing)
+	return s
+}
+
 // Add takes the next piece of the reply, and returns the blocks and sentences that it changes or
 // completes. The result's N is unset.
 func (s *Stream) Add(delta string) wire.Text {

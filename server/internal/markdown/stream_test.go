@@ -194,3 +194,26 @@ func BenchmarkStream(b *testing.B) {
 		}
 	}
 }
+
+func TestACloneAndItsOriginalDoNotAffectEachOther(t *testing.T) {
+	const reply = "A first sentence. See http://x.test/a?! Then **more**.\n\n- one\n- two\n\n```\ncode\n```\n"
+	source := strings.Repeat(reply, 6)
+	want := play(source, every(1))
+	var got screen
+	for i := range len(source) {
+		// The two take turns at being the one that goes on.
+		other := got.stream.Clone()
+		if i%2 == 0 {
+			other, got.stream = got.stream, other
+		}
+		text := got.stream.Add(source[i : i+1])
+		other.Add(", ")
+		other.Add("Other text. More")
+		other.End()
+		got.apply(text)
+	}
+	got.apply(got.stream.End())
+	if !slices.EqualFunc(got.blocks, want.blocks, equal) || !slices.Equal(got.sentences, want.sentences) {
+		t.Errorf("got %v and %q\nwant %v and %q", got.blocks, got.sentences, want.blocks, want.sentences)
+	}
+}

@@ -2,8 +2,6 @@ package tool
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +10,7 @@ import (
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/digest"
 )
 
 // validName is what both OpenAI and Anthropic accept.
@@ -65,20 +64,13 @@ func (t *Tool) Fingerprint() string {
 	if t.Origin == "" {
 		return t.EarlierFingerprint()
 	}
-	return digest([]any{t.EarlierFingerprint(), t.Origin})
+	return digest.JSON([]any{t.EarlierFingerprint(), t.Origin})
 }
 
 // EarlierFingerprint is Fingerprint without Origin. Permissions and waiting calls that were stored
 // before tools had an Origin hold this one.
 func (t *Tool) EarlierFingerprint() string {
-	return digest([]any{t.Server, t.Name, compile(t.Schema).document, t.Effect, t.Target, t.Amount, t.Currency})
-}
-
-// digest is the same for JSON values that differ only in spacing, escapes and the order of keys.
-func digest(value any) string {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(value) // it was decoded from JSON
-	return hex.EncodeToString(hash.Sum(nil))
+	return digest.JSON([]any{t.Server, t.Name, compile(t.Schema).document, t.Effect, t.Target, t.Amount, t.Currency})
 }
 
 // Missing stands in for a tool that the server lacks. It always asks, and does nothing.

@@ -16,6 +16,7 @@ import (
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/digest"
 )
 
 // Prepare checks a call and describes it. One that cannot be allowed has a Problem, and still
@@ -109,7 +110,7 @@ func (t *Tool) scope(p *Prepared, values map[string]any, resolved string) {
 	}
 	// A digest begins with "#", so no text that stands for itself does.
 	if p.Target = shown; !isText || len(shown) > 200 || shown == "" || shown[0] == '#' {
-		p.Target = "#" + digest([]any{key, target})
+		p.Target = "#" + digest.JSON([]any{key, target})
 	}
 	if text, ok := values[t.Target].(string); ok && t.CoversKey != "" && t.Effect == wire.Undeclared {
 		shown = text

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/yourcall/yourcall/server/internal/digest"
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
@@ -170,7 +171,7 @@ type uniqueIDs map[string]bool
 
 func (taken uniqueIDs) take(id string) string {
 	for taken[id] {
-		id = digest(id)[:16]
+		id = digest.Joined(id)[:16]
 	}
 	taken[id] = true
 	return id

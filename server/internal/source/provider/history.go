@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -10,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/digest"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
@@ -73,10 +72,10 @@ func (s *live) prepare(history []source.Message) []message {
 		for _, original := range m.Calls {
 			c := &call{Call: original, id: original.ProviderID, input: s.inputOf(original), said: fields{}}
 			if !validID.MatchString(c.id) || (s.isModel() && !m.own) {
-				c.id = digest(c.ID)[:9]
+				c.id = digest.Joined(c.ID)[:9]
 			}
 			for taken[c.id] {
-				c.id = digest(c.ID, c.id)[:9]
+				c.id = digest.Joined(c.ID, c.id)[:9]
 			}
 			taken[c.id] = true
 			if s.isModel() || c.Name == "" {
@@ -165,12 +164,7 @@ func depth(value any) (deepest int) {
 	return deepest + 1
 }
 
-func digest(texts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
-	return hex.EncodeToString(sum[:])
-}
-
 // publicID names a conversation to others. Its own id is a secret that lets one answer in it.
 func publicID(request source.Request) string {
-	return digest("yourcall conversation", request.Conversation, request.History[0].ID)[:24]
+	return digest.Joined("yourcall conversation", request.Conversation, request.History[0].ID)[:24]
 }

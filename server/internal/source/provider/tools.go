@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 
+	"github.com/yourcall/yourcall/server/internal/digest"
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
@@ -22,7 +23,7 @@ func alias(name string) string {
 	if allowed == name && name != "" && len(name) <= 64 {
 		return name
 	}
-	return cmp.Or(allowed[:min(len(allowed), 55)], "unnamed") + "_" + digest(name)[:8]
+	return cmp.Or(allowed[:min(len(allowed), 55)], "unnamed") + "_" + digest.Joined(name)[:8]
 }
 
 // offer returns the tools, and their own names by the names under which they are offered.

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -13,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/digest"
 	"github.com/yourcall/yourcall/server/internal/tool"
 	"github.com/yourcall/yourcall/server/internal/tool/builtin"
 )
@@ -62,8 +62,7 @@ func freeName(server, own string, wanted map[string]int, taken map[string]bool) 
 	}
 	name = unfit.ReplaceAllString(name, "_")
 	for len(name) > longest || taken[name] || name != own && wanted[name] > 0 {
-		sum := sha256.Sum256([]byte(server + "\x00" + own + "\x00" + name))
-		name = fmt.Sprintf("%.55s_%x", name, sum[:4])
+		name = fmt.Sprintf("%.55s_%.8s", name, digest.Joined(server, own, name))
 	}
 	return name
 }

@@ -1,14 +1,14 @@
 package mcp
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+
+	"github.com/yourcall/yourcall/server/internal/digest"
 )
 
 // origin is a digest of all that decides which server an entry reaches. It is stored with
@@ -25,8 +25,7 @@ func (e *entry) origin() string {
 		facts = []any{e.Command, program(e.Command, folder), args, folder, withoutSecrets(e.Env)}
 	}
 	text, _ := json.Marshal(facts) // only strings
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
+	return digest.Joined(string(text))
 }
 
 // program is the file that a command names when it is started in a folder.
