@@ -126,6 +126,18 @@
   rationale: The Enter that sent a message may still be down when the dialog opens.
   test: e2e/answer_test.go:TestAHeldKeyAnswersNothing
 
+- id: one-gesture-is-one-answer
+  file: app/internal/widget/gesture.go
+  pattern: '\.Press\(press\); !counts \{\s+g\.ignoreUntil = math\.MaxInt64'
+  rationale: One gesture is one answer. The second half of a double press lands on whatever the first brought there, such as the next call's Allow.
+  test: e2e/gesture_test.go:TestADoubledPressAnswersOneCall
+
+- id: a-pointer-allows-only-what-was-on-screen
+  file: app/internal/machine/answer.go
+  pattern: 'return item\.focused \|\| item\.end && \(item\.heading \|\| !several\)'
+  rationale: One gesture is one answer. An Allow can be under the pointer while its call's heading and payload are out of sight.
+  test: app/internal/machine/dialog_test.go:TestAPointerNeedsTheHeadingAndThePayloadOnScreen
+
 - id: a-changed-payload-is-unread
   file: app/internal/machine/question.go
   pattern: 'was := q\.Item\(item\.ID\); was\.Digest == item\.Digest &&'
