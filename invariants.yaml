@@ -115,8 +115,8 @@
   test: app/internal/machine/property_test.go:TestNoSequenceOfEventsAllowsWithoutAnAllow
 
 - id: only-a-person-presses-allow
-  file: app/internal/widget/controls.go
-  pattern: 'if click\.Get\("isTrusted"\)\.Bool\(\) \{\s*press := machine\.Allowed\{'
+  file: app/internal/widget/dialog_input.go
+  pattern: 'if p\.trusted \{.*\s+d\.post\(machine\.Allowed\{'
   rationale: A script's click() is not a person's answer.
   test: e2e/answer_test.go:TestTheBackdropAndScriptsAnswerNothing
 

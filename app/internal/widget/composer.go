@@ -10,24 +10,40 @@ import (
 	"github.com/yourcall/yourcall/app/internal/machine"
 )
 
-func (w *Widget) listenToComposer() {
-	w.draft = w.find(".yc-draft")
-	w.on(w.draft, "keydown", func(event ui.Value) {
-		if m := w.Model.Machine; m.AwaitsDraft() && printable(event) {
-			w.post(machine.DraftBegun{})
+// composer is the message field, with the buttons beside it.
+type composer struct {
+	*env
+	storage *storage
+	field   ui.Value
+}
+
+func (c *composer) listen(controls *controls) {
+	controls.handle("send", func(press) {
+		if c.model.Machine.State.Resting() {
+			c.submit()
+		}
+	})
+	controls.handle("stop", func(press) { c.post(machine.Stopped{}) })
+	controls.handle("review", func(press) { c.post(machine.ReviewAsked{}) })
+	controls.handle("retry", func(press) { c.post(machine.Retried{}) })
+
+	c.field = c.find(".yc-draft")
+	c.on(c.field, "keydown", func(event ui.Value) {
+		if m := c.model.Machine; m.AwaitsDraft() && printable(event) {
+			c.post(machine.DraftBegun{})
 			// A go-app host draws too late for this very key.
-			w.draft.Set("readOnly", w.Model.Machine.ReadOnly())
+			c.field.Set("readOnly", c.model.Machine.ReadOnly())
 		}
 		if event.Get("key").String() != "Enter" || event.Get("shiftKey").Bool() || composing(event) {
 			return
 		}
 		event.Call("preventDefault")
 		if !event.Get("repeat").Bool() {
-			w.submit()
+			c.submit()
 		}
 	})
-	w.on(w.draft, "input", func(ui.Value) { w.draftChanged() })
-	w.on(w.window, "pagehide", func(ui.Value) { w.saveDraft() })
+	c.on(c.field, "input", func(ui.Value) { c.textChanged() })
+	c.on(c.window, "pagehide", func(ui.Value) { c.save() })
 }
 
 // printable reports whether a key types something other than a space, or begins to.
@@ -38,80 +54,56 @@ func printable(event ui.Value) bool {
 	return !shortcut && (utf8.RuneCountInString(key) == 1 && key != " " || key == "Dead" || composing(event))
 }
 
-func (w *Widget) text() string { return w.draft.Get("value").String() }
+func (c *composer) text() string { return c.field.Get("value").String() }
 
-func (w *Widget) submit() { w.post(machine.Submitted{Text: w.text()}) }
+func (c *composer) submit() { c.post(machine.Submitted{Text: c.text()}) }
 
-func (w *Widget) setDraft(text string) {
-	w.draft.Set("value", text)
-	w.draftChanged()
+func (c *composer) set(text string) {
+	c.field.Set("value", text)
+	c.textChanged()
 }
 
-func (w *Widget) restoreDraft(text string) {
-	if current := w.text(); current == "" {
-		w.setDraft(text)
+// restore puts text that was not sent before what the field holds.
+func (c *composer) restore(text string) {
+	if current := c.text(); current == "" {
+		c.set(text)
 	} else if text != "" && !strings.HasPrefix(current, text) {
-		w.draft.Call("setRangeText", text+"\n", 0, 0, "preserve")
-		w.draftChanged()
+		c.field.Call("setRangeText", text+"\n", 0, 0, "preserve")
+		c.textChanged()
 	}
 }
 
-func (w *Widget) draftChanged() {
-	text := w.text()
-	w.remember("draft", text)
+func (c *composer) textChanged() {
+	text := c.text()
+	c.storage.set(draftKey, text)
 	// Setting a property is not an inline style to a content security policy.
-	style := w.draft.Get("style")
+	style := c.field.Get("style")
 	if style.Set("height", ""); text != "" {
-		style.Set("height", strconv.Itoa(w.draft.Get("scrollHeight").Int())+"px")
+		style.Set("height", strconv.Itoa(c.field.Get("scrollHeight").Int())+"px")
 	}
 }
 
-// saveDraft also keeps the messages that the server has not confirmed.
-func (w *Widget) saveDraft() {
-	texts := w.Model.Machine.Unsent()
-	if text := w.text(); text != "" {
+// save stores the draft, and also the messages that the server has not confirmed.
+func (c *composer) save() {
+	texts := c.model.Machine.Unsent()
+	if text := c.text(); text != "" {
 		texts = append(texts, text)
 	}
-	w.remember("draft", strings.Join(texts, "\n"))
+	c.storage.set(draftKey, strings.Join(texts, "\n"))
 }
 
 // editable matches what takes typing. A frame may hold an editor that the page cannot see into.
 const editable = `:read-write, select, iframe`
 
-// typing reports whether a dialog that opened now would take keys that are meant for something
+// wouldInterrupt reports whether a dialog that opened now would take keys that are meant for something
 // else. So would one in a chat that the host has hidden: unseen, it still makes the page inert.
-func (w *Widget) typing() bool {
-	if w.Model.Machine.TypesAhead() && w.text() != "" || !w.root.Call("checkVisibility").Bool() {
+func (c *composer) wouldInterrupt() bool {
+	if c.model.Machine.TypesAhead() && c.text() != "" || !c.root.Call("checkVisibility").Bool() {
 		return true
 	}
-	active := w.deepFocus()
-	if w.focused().Truthy() || !active.Truthy() {
+	active := c.deepFocus()
+	if c.focused().Truthy() || !active.Truthy() {
 		return false
 	}
 	return active.Call("matches", editable).Bool() || active.Call("closest", ".yc-dialog").Truthy()
-}
-
-// A browser may deny a page its sessionStorage, and then the widget starts afresh on each load.
-
-func (w *Widget) storageKey(what string) string {
-	return "yourcall:" + w.config.Server + ":" + w.config.Name + ":" + what
-}
-
-func (w *Widget) remember(what, value string) {
-	attempt(func() {
-		if storage := w.window.Get("sessionStorage"); value == "" {
-			storage.Call("removeItem", w.storageKey(what))
-		} else {
-			storage.Call("setItem", w.storageKey(what), value)
-		}
-	})
-}
-
-func (w *Widget) recall(what string) (value string) {
-	attempt(func() {
-		if stored := w.window.Get("sessionStorage").Call("getItem", w.storageKey(what)); stored.Truthy() {
-			value = stored.String()
-		}
-	})
-	return value
 }

@@ -18,48 +18,51 @@ const (
 	clickLag = 350 * time.Millisecond
 )
 
-// gesture reports presses and moves to a machine.Hand, and swallows the presses that do not count.
+// gestures reports presses and moves to a machine.Hand, and swallows the presses that do not count.
 // It listens to the whole page, since a second click can fall through a closing dialog.
-type gesture struct {
-	hand machine.Hand
+type gestures struct {
+	*env
+	dialogOpen, focusMoving func() bool
+
+	guard machine.Hand
 	// begun is the last press of a key or pointer, until it has had its click.
 	begun machine.Press
 	// ignoreUntil is when the last event of a press that does not count can come.
 	ignoreUntil time.Duration
-	// given is the control that the widget last gave focus to.
-	given   string
-	numbers ui.Value // a WeakMap that numbers the elements
-	count   int
+	// lastFocused is the control that the widget last gave focus to.
+	lastFocused string
+	numbers     ui.Value // a WeakMap that numbers the elements
+	count       int
 }
 
-func (w *Widget) listenToGestures() {
-	g := &w.gesture
-	g.numbers = w.window.Get("WeakMap").New()
+func newGestures(e *env, dialogOpen, focusMoving func() bool) *gestures {
+	g := &gestures{env: e, dialogOpen: dialogOpen, focusMoving: focusMoving, numbers: e.window.Get("WeakMap").New()}
 	on := func(run func(event ui.Value), names ...string) {
 		for _, name := range names {
-			w.onCapture(w.window, name, func(event ui.Value) {
+			g.onCapture(g.window, name, func(event ui.Value) {
 				if event.Get("isTrusted").Truthy() {
 					run(event)
 				}
 			})
 		}
 	}
-	on(func(event ui.Value) { g.hand = g.hand.PointerAt(pointOf(event)) }, "pointermove")
-	on(func(ui.Value) { g.hand = g.hand.Moved() }, "wheel")
-	on(w.pointerDown, "pointerdown")
-	on(w.keyDown, "keydown")
-	on(w.clicked, "click")
-	on(func(event ui.Value) { g.follow(event) }, "mousedown", "mouseup", "dblclick", "touchend")
+	on(func(event ui.Value) { g.guard = g.guard.PointerAt(pointOf(event)) }, "pointermove")
+	on(func(ui.Value) { g.guard = g.guard.Moved() }, "wheel")
+	on(g.pointerDown, "pointerdown")
+	on(g.keyDown, "keydown")
+	on(g.clicked, "click")
+	on(func(event ui.Value) { g.swallow(event) }, "mousedown", "mouseup", "dblclick", "touchend")
 	on(func(event ui.Value) {
-		if g.follow(event) {
+		if g.swallow(event) {
 			g.ignoreUntil = timeOf(event) + clickLag
 		}
 	}, "pointerup", "pointercancel")
 	on(func(event ui.Value) {
-		if activates(event) && g.follow(event) {
+		if activates(event) && g.swallow(event) {
 			g.ignoreUntil = 0
 		}
 	}, "keyup")
+	return g
 }
 
 func timeOf(event ui.Value) time.Duration { return millis(event.Get("timeStamp")) }
@@ -71,8 +74,8 @@ func pointOf(event ui.Value) machine.Point {
 // origin is an event's target, through open shadow roots.
 func origin(event ui.Value) ui.Value { return event.Call("composedPath").Index(0) }
 
-// follow swallows an event if it is part of a press that does not count, and reports whether it is.
-func (g *gesture) follow(event ui.Value) bool {
+// swallow stops an event if it is part of a press that does not count, and reports whether it is.
+func (g *gestures) swallow(event ui.Value) bool {
 	ignored := timeOf(event) < g.ignoreUntil
 	if ignored {
 		event.Call("stopImmediatePropagation")
@@ -83,41 +86,41 @@ func (g *gesture) follow(event ui.Value) bool {
 	return ignored
 }
 
-// begin has a press judged, from the event that starts it.
-func (g *gesture) begin(press machine.Press, event ui.Value) {
+// begin asks the guard whether a press counts, at the event that starts it.
+func (g *gestures) begin(press machine.Press, event ui.Value) {
 	var counts bool
 	press.At, g.ignoreUntil = timeOf(event), 0
-	if g.hand, counts = g.hand.Press(press); !counts {
+	if g.guard, counts = g.guard.Press(press); !counts {
 		g.ignoreUntil = math.MaxInt64
 	}
 	g.begun = press
-	g.follow(event)
+	g.swallow(event)
 }
 
-func (w *Widget) pointerDown(event ui.Value) {
+func (g *gestures) pointerDown(event ui.Value) {
 	if event.Get("button").Int() != 0 {
-		w.gesture.ignoreUntil = 0
+		g.ignoreUntil = 0
 		return
 	}
-	press := w.pressOn(origin(event))
+	press := g.pressOn(origin(event))
 	press.By, press.Point = machine.Mouse, pointOf(event)
 	if kind := event.Get("pointerType").String(); kind == "touch" || kind == "pen" {
 		press.By = machine.Finger
 	}
-	w.gesture.begin(press, event)
+	g.begin(press, event)
 }
 
-func (w *Widget) keyDown(event ui.Value) {
-	g, key := &w.gesture, event.Get("key").String()
+func (g *gestures) keyDown(event ui.Value) {
+	key := event.Get("key").String()
 	if !activates(event) || composing(event) {
 		if !slices.Contains([]string{"Shift", "Control", "Alt", "Meta"}, key) {
-			g.hand, g.ignoreUntil = g.hand.Moved(), 0
+			g.guard, g.ignoreUntil = g.guard.Moved(), 0
 		}
 		return
 	}
-	press := w.pressOn(origin(event))
-	if w.stage.stop != nil && !w.stage.open {
-		press.Control = g.given // the key will land where focus is going
+	press := g.pressOn(origin(event))
+	if g.focusMoving() && !g.dialogOpen() {
+		press.Control = g.lastFocused // the key will land where focus is going
 	}
 	if press.By = machine.SpaceKey; key == "Enter" {
 		press.By = machine.EnterKey
@@ -129,16 +132,16 @@ func (w *Widget) keyDown(event ui.Value) {
 	if press.Control != g.begun.Control && (!press.Host || !g.begun.Host) {
 		g.ignoreUntil = math.MaxInt64 // the key is still held from a press on something else
 	}
-	g.follow(event)
+	g.swallow(event)
 }
 
-func (w *Widget) clicked(event ui.Value) {
-	g, target := &w.gesture, origin(event)
-	press, pointed := w.pressOn(target), event.Get("detail").Truthy()
+func (g *gestures) clicked(event ui.Value) {
+	target := origin(event)
+	press, pointed := g.pressOn(target), event.Get("detail").Truthy()
 	switch {
-	case pointed && g.follow(event):
+	case pointed && g.swallow(event):
 	case g.begun.By != machine.Reader && press.Control == g.begun.Control:
-		g.follow(event)
+		g.swallow(event)
 	default:
 		// Nothing began this click, or another control has come in between.
 		if pointed && g.begun.By >= machine.Mouse {
@@ -156,11 +159,11 @@ func (w *Widget) clicked(event ui.Value) {
 }
 
 // pressOn describes the control that an element is, or is in.
-func (w *Widget) pressOn(element ui.Value) machine.Press {
+func (g *gestures) pressOn(element ui.Value) machine.Press {
 	if !element.Truthy() || !element.Get("closest").Truthy() {
 		return machine.Press{Host: true}
 	}
-	press := machine.Press{Host: !w.root.Call("contains", element).Bool()}
+	press := machine.Press{Host: !g.root.Call("contains", element).Bool()}
 	if found := element.Call("closest", pressable); found.Truthy() {
 		element = found
 	} else if !press.Host {
@@ -169,7 +172,6 @@ func (w *Widget) pressOn(element ui.Value) machine.Press {
 	if field := element.Get("control"); element.Call("matches", "label").Bool() && field.Truthy() {
 		element = field
 	}
-	g := &w.gesture
 	if !g.numbers.Call("has", element).Bool() {
 		g.count++
 		g.numbers.Call("set", element, g.count)
@@ -178,19 +180,19 @@ func (w *Widget) pressOn(element ui.Value) machine.Press {
 	press.Control = strconv.Itoa(g.numbers.Call("get", element).Int()) + " " + data(element, "do") + " " + data(element, "id")
 	press.Repeatable = element.Call("matches", repeatable).Bool()
 	press.FirstDeny = element.Call("matches", ".yc-first > button").Bool()
-	if w.stage.open && !press.Host {
-		press.Question = w.Model.Machine.Question.ID
+	if g.dialogOpen() && !press.Host {
+		press.Question = g.model.Machine.Question.ID
 	}
 	return press
 }
 
-// notePointed tells the hand what a draw has put under a pointer that has not moved.
-func (w *Widget) notePointed() {
-	at, resting := w.gesture.hand.Resting()
+// notePointed tells the guard what a draw has put under a pointer that has not moved.
+func (g *gestures) notePointed() {
+	at, resting := g.guard.Resting()
 	if !resting {
 		return
 	}
-	element := w.document.Call("elementFromPoint", at.X, at.Y)
+	element := g.document.Call("elementFromPoint", at.X, at.Y)
 	for element.Truthy() && element.Get("shadowRoot").Truthy() {
 		inner := element.Get("shadowRoot").Call("elementFromPoint", at.X, at.Y)
 		if !inner.Truthy() || inner.Equal(element) {
@@ -198,19 +200,11 @@ func (w *Widget) notePointed() {
 		}
 		element = inner
 	}
-	w.gesture.hand = w.gesture.hand.Pointed(w.pressOn(element).Control, w.now())
+	g.guard = g.guard.Pointed(g.pressOn(element).Control, g.now())
 }
 
-// noteFocused tells the hand that the widget has just moved focus.
-func (w *Widget) noteFocused() {
-	g := &w.gesture
-	g.given = w.pressOn(w.deepFocus()).Control
-	g.hand = g.hand.Focused(g.given, w.now())
-}
-
-// holdHeight keeps the open dialog from shrinking. It is centred, so its first Deny would otherwise
-// slide up under a pointer that has just pressed something else.
-func (w *Widget) holdHeight() {
-	dialog := w.stage.dialog
-	dialog.Get("style").Call("setProperty", "--held", strconv.Itoa(dialog.Get("offsetHeight").Int())+"px")
+// noteFocused tells the guard that the widget has just moved focus.
+func (g *gestures) noteFocused() {
+	g.lastFocused = g.pressOn(g.deepFocus()).Control
+	g.guard = g.guard.Focused(g.lastFocused, g.now())
 }

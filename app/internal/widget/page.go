@@ -8,17 +8,16 @@ import (
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 )
 
-// page is the widget's hold on the browser. It remembers every listener, observer and timer, so
+// page is the widget's access to the browser. It remembers every listener, observer and timer, so
 // that release leaves nothing behind.
 type page struct {
 	root, host, tree, document, window ui.Value
 
-	lang     string
-	undo     []func()
-	timers   map[int]timer
-	tick     ui.Func
-	ticks    int
-	released bool
+	cleanups  []func()
+	timers    map[int]timer
+	onTimer   ui.Func
+	lastTimer int
+	released  bool
 }
 
 type timer struct {
@@ -26,9 +25,9 @@ type timer struct {
 	run    func()
 }
 
-func newPage(root, host ui.Value) page {
+func newPage(root, host ui.Value) *page {
 	document := root.Get("ownerDocument")
-	return page{root: root, host: host, tree: root.Call("getRootNode"), document: document,
+	return &page{root: root, host: host, tree: root.Call("getRootNode"), document: document,
 		window: document.Get("defaultView"), timers: map[int]timer{}}
 }
 
@@ -37,8 +36,8 @@ func (p *page) release() {
 	for id := range p.timers {
 		p.cancel(id)
 	}
-	for _, undo := range p.undo {
-		undo()
+	for _, cleanup := range p.cleanups {
+		cleanup()
 	}
 }
 
@@ -48,22 +47,22 @@ func (p *page) callback(run func(argument ui.Value)) ui.Func {
 		run(args[0])
 		return nil
 	})
-	p.undo = append(p.undo, f.Release)
+	p.cleanups = append(p.cleanups, f.Release)
 	return f
 }
 
 func (p *page) on(target ui.Value, event string, run func(event ui.Value)) {
-	p.listen(target, event, run, false)
+	p.addListener(target, event, run, false)
 }
 
 func (p *page) onCapture(target ui.Value, event string, run func(event ui.Value)) {
-	p.listen(target, event, run, true)
+	p.addListener(target, event, run, true)
 }
 
-func (p *page) listen(target ui.Value, event string, run func(event ui.Value), capture bool) {
+func (p *page) addListener(target ui.Value, event string, run func(event ui.Value), capture bool) {
 	f := p.callback(run)
 	target.Call("addEventListener", event, f, capture)
-	p.undo = append(p.undo, func() { target.Call("removeEventListener", event, f, capture) })
+	p.cleanups = append(p.cleanups, func() { target.Call("removeEventListener", event, f, capture) })
 }
 
 // observer makes an IntersectionObserver or a ResizeObserver.
@@ -74,7 +73,7 @@ func (p *page) observer(kind string, run func(entry ui.Value), options ...any) u
 		}
 	})
 	observer := p.window.Get(kind).New(append([]any{each}, options...)...)
-	p.undo = append(p.undo, func() { observer.Call("disconnect") })
+	p.cleanups = append(p.cleanups, func() { observer.Call("disconnect") })
 	return observer
 }
 
@@ -84,16 +83,16 @@ func (p *page) after(wait time.Duration, run func()) (id int) {
 	if p.released {
 		return 0
 	}
-	if p.tick == nil {
-		p.tick = p.callback(func(id ui.Value) {
+	if p.onTimer == nil {
+		p.onTimer = p.callback(func(id ui.Value) {
 			t := p.timers[id.Int()]
 			delete(p.timers, id.Int())
 			t.run()
 		})
 	}
-	p.ticks++
-	p.timers[p.ticks] = timer{p.window.Call("setTimeout", p.tick, wait.Milliseconds(), p.ticks), run}
-	return p.ticks
+	p.lastTimer++
+	p.timers[p.lastTimer] = timer{p.window.Call("setTimeout", p.onTimer, wait.Milliseconds(), p.lastTimer), run}
+	return p.lastTimer
 }
 
 func (p *page) cancel(id int) {
@@ -101,6 +100,19 @@ func (p *page) cancel(id int) {
 		p.window.Call("clearTimeout", t.handle)
 		delete(p.timers, id)
 	}
+}
+
+// onFrame calls run at the next animation frame, unless the widget is gone by then.
+func (p *page) onFrame(run func()) {
+	var frame ui.Func
+	frame = ui.FuncOf(func(ui.Value, []ui.Value) any {
+		frame.Release()
+		if !p.released {
+			run()
+		}
+		return nil
+	})
+	p.window.Call("requestAnimationFrame", frame)
 }
 
 // await calls run when a promise settles, unless the widget is gone by then.
@@ -142,7 +154,7 @@ func data(element ui.Value, name string) string {
 	return ""
 }
 
-func (*page) random(bytes int) string {
+func randomID(bytes int) string {
 	raw := make([]byte, bytes)
 	rand.Read(raw)
 	return hex.EncodeToString(raw)
@@ -177,24 +189,19 @@ func (p *page) language() string {
 	return ""
 }
 
-// adopt adds a style sheet in the one way that a strict content security policy allows. In the
+// adoptStyle adds a style sheet in the one way that a strict content security policy allows. In the
 // element, the loader has done so already.
-func (p *page) adopt(style string) {
+func (p *page) adoptStyle(style string) {
 	if p.tree.Get("host").Equal(p.host) {
 		return
 	}
 	sheet := p.window.Get("CSSStyleSheet").New()
 	sheet.Call("replaceSync", style)
 	p.tree.Get("adoptedStyleSheets").Call("push", sheet)
-	p.undo = append(p.undo, func() {
+	p.cleanups = append(p.cleanups, func() {
 		sheets := p.tree.Get("adoptedStyleSheets")
 		if at := sheets.Call("indexOf", sheet).Int(); at >= 0 {
 			sheets.Call("splice", at, 1)
 		}
 	})
-}
-
-func (p *page) fire(name string, detail map[string]any) {
-	options := map[string]any{"detail": detail, "bubbles": true, "composed": true}
-	p.host.Call("dispatchEvent", p.window.Get("CustomEvent").New("yourcall-"+name, options))
 }

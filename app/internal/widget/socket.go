@@ -15,46 +15,50 @@ import (
 
 const (
 	firstRetry, lastRetry = 200 * time.Millisecond, 3 * time.Second
-	// silence is how long a socket may say nothing, pings included, before it is replaced. A page is
+	// maxSilence is how long a socket may say nothing, pings included, before it is replaced. A page is
 	// not told when a connection dies without closing.
-	silence = 50 * time.Second
+	maxSilence = 50 * time.Second
 )
 
 // socket keeps one conversation connected until it is closed or refused.
 type socket struct {
-	w        *Widget
+	*page
+	server, token, conversation string
+	// deliver takes the server's events, and post the news that the connection is lost or replaced.
+	deliver func(wire.Event)
+	post    func(machine.Event)
+
 	conn     ui.Value
 	handlers []ui.Func
 	seq      int64
-	// synced means that this connection has had its snapshot, and heard that it is not silent.
-	synced, heard bool
-	closed        bool
-	failures      int
-	timer         int // the next attempt, or the check for silence
+	synced   bool // this connection has had its snapshot
+	active   bool // a frame has come since the last check for silence
+	closed   bool
+	failures int
+	timer    int // the next attempt, or the check for silence
 }
 
-func (s *socket) base() string { return strings.TrimRight(s.w.config.Server, "/") }
+func (s *socket) base() string { return strings.TrimRight(s.server, "/") }
 
 func (s *socket) dial() {
-	w := s.w
 	opened := attempt(func() {
 		// Checked as given: without its slashes, a bare "http://" would mean the page's own origin.
-		w.window.Get("URL").New(w.config.Server, w.document.Get("baseURI"))
-		address := w.window.Get("URL").New(s.base()+"/ws", w.document.Get("baseURI"))
+		s.window.Get("URL").New(s.server, s.document.Get("baseURI"))
+		address := s.window.Get("URL").New(s.base()+"/ws", s.document.Get("baseURI"))
 		address.Set("protocol", strings.Replace(address.Get("protocol").String(), "http", "ws", 1))
-		s.conn = w.window.Get("WebSocket").New(address.Get("href"))
+		s.conn = s.window.Get("WebSocket").New(address.Get("href"))
 	})
 	if !opened {
-		s.lose(words.New("link.address", "server", w.config.Server), true)
+		s.fail(words.New("link.address", "server", s.server), true)
 		return
 	}
 	s.handle("onopen", func(ui.Value) {
-		s.write(wire.Request{Type: wire.Hello, Version: wire.Version, Conversation: w.conversation, Token: w.config.Token})
+		s.write(wire.Request{Type: wire.Hello, Version: wire.Version, Conversation: s.conversation, Token: s.token})
 	})
 	s.handle("onmessage", func(event ui.Value) { s.receive(event.Get("data").String()) })
 	s.handle("onclose", func(ui.Value) { s.dropped() })
-	s.heard = false
-	s.listen()
+	s.active = false
+	s.watchForSilence()
 }
 
 func (s *socket) handle(name string, run func(event ui.Value)) {
@@ -66,13 +70,13 @@ func (s *socket) handle(name string, run func(event ui.Value)) {
 	s.handlers = append(s.handlers, f)
 }
 
-func (s *socket) listen() {
-	s.timer = s.w.after(silence, func() {
-		if s.heard {
-			s.heard = false
-			s.listen()
+func (s *socket) watchForSilence() {
+	s.timer = s.after(maxSilence, func() {
+		if s.active {
+			s.active = false
+			s.watchForSilence()
 		} else if s.synced {
-			s.startOver()
+			s.resync()
 		} else {
 			s.dropped()
 		}
@@ -82,13 +86,13 @@ func (s *socket) listen() {
 func (s *socket) receive(frame string) {
 	var event wire.Event
 	err := json.Unmarshal([]byte(frame), &event)
-	s.heard = true
+	s.active = true
 	switch {
 	case err != nil:
 		s.dropped()
 		return
 	case event.Type == wire.Refused && event.Problem != nil:
-		s.lose(*event.Problem, true)
+		s.fail(*event.Problem, true)
 		return
 	case event.Type == wire.Snapshot:
 		s.synced, s.failures, s.seq = true, 0, event.Seq
@@ -96,44 +100,44 @@ func (s *socket) receive(frame string) {
 	case event.Seq <= s.seq:
 		return
 	case event.Seq > s.seq+1:
-		s.startOver()
+		s.resync()
 		return
 	default:
 		s.seq = event.Seq
 	}
-	s.w.receive(event)
+	s.deliver(event)
 }
 
-// startOver gets a new snapshot, over a new connection.
-func (s *socket) startOver() {
-	s.w.post(machine.Reconnecting{})
+// resync gets a new snapshot, over a new connection.
+func (s *socket) resync() {
+	s.post(machine.Reconnecting{})
 	s.redial()
 }
 
 func (s *socket) redial() {
-	s.hangUp()
+	s.disconnect()
 	s.dial()
 }
 
 // dropped finds out why a socket closed. A page cannot see the 403 that a foreign origin gets, so
 // it asks the server's /status.
 func (s *socket) dropped() {
-	w, synced := s.w, s.synced
-	s.hangUp()
+	synced := s.synced
+	s.disconnect()
 	if synced || s.failures > 0 {
-		s.lose(words.New("link.offline"), false)
+		s.fail(words.New("link.offline"), false)
 		return
 	}
-	unreachable := func() { s.lose(words.New("link.unreachable", "server", w.config.Server), false) }
-	options := map[string]any{"signal": w.window.Get("AbortSignal").Call("timeout", lastRetry.Milliseconds())}
-	w.await(w.window.Call("fetch", s.base()+"/status", options), func(response ui.Value, ok bool) {
+	unreachable := func() { s.fail(words.New("link.unreachable", "server", s.server), false) }
+	options := map[string]any{"signal": s.window.Get("AbortSignal").Call("timeout", lastRetry.Milliseconds())}
+	s.await(s.window.Call("fetch", s.base()+"/status", options), func(response ui.Value, ok bool) {
 		if !ok {
 			unreachable()
 			return
 		}
-		w.await(response.Call("json"), func(status ui.Value, ok bool) {
+		s.await(response.Call("json"), func(status ui.Value, ok bool) {
 			if ok && status.Type() == ui.TypeObject && status.Get("originAllowed").Equal(ui.ValueOf(false)) {
-				s.lose(words.New("link.origin", "origin", w.window.Get("origin").String()), true)
+				s.fail(words.New("link.origin", "origin", s.window.Get("origin").String()), true)
 			} else {
 				unreachable()
 			}
@@ -141,17 +145,18 @@ func (s *socket) dropped() {
 	})
 }
 
-func (s *socket) lose(why words.Phrase, final bool) {
+// fail reports a lost connection and, unless that is final, tries again after a wait.
+func (s *socket) fail(why words.Phrase, final bool) {
 	if s.closed {
 		return
 	}
-	s.hangUp()
+	s.disconnect()
 	if !final {
 		wait := min(firstRetry<<min(s.failures, 8), lastRetry)
 		s.failures++
-		s.timer = s.w.after(wait/2+rand.N(wait/2), s.dial)
+		s.timer = s.after(wait/2+rand.N(wait/2), s.dial)
 	}
-	s.w.post(machine.Lost{Why: why, Final: final})
+	s.post(machine.Lost{Why: why, Final: final})
 }
 
 func (s *socket) send(request wire.Request) {
@@ -166,8 +171,8 @@ func (s *socket) write(request wire.Request) {
 	}
 }
 
-func (s *socket) hangUp() {
-	s.w.cancel(s.timer)
+func (s *socket) disconnect() {
+	s.cancel(s.timer)
 	if s.conn == nil {
 		return
 	}
@@ -183,5 +188,5 @@ func (s *socket) hangUp() {
 
 func (s *socket) close() {
 	s.closed = true
-	s.hangUp()
+	s.disconnect()
 }

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// dwell is how long a sentence stays before another replaces it. Browsers batch accessibility
-	// events, so one that is replaced sooner may never be spoken.
-	dwell = 200 * time.Millisecond
-	// proseLife is how long spoken prose stays in its region, where browse mode would find it again.
-	proseLife  = 20 * time.Second
-	proseNodes = 100
+	// afterFocusMove is how long the status waits after the dialog opens or closes. Set any sooner it
+	// is cut off by the focus move, and Firefox loses one that is set in the same task as close().
+	afterFocusMove = 250 * time.Millisecond
+	// minSentenceTime is how long a sentence stays before another replaces it. Browsers batch
+	// accessibility events, so one that is replaced sooner may never be spoken.
+	minSentenceTime = 200 * time.Millisecond
 	// blank is silent, but tells one insertion from another. Orca takes an insertion into a live
 	// region for an echo, and drops it, if its text is that of the last one in any live region.
 	blank = "\u00a0"
@@ -24,25 +24,25 @@ const (
 
 // status is the one role=status node. go-app does not know of it, so it can move freely.
 type status struct {
+	*env
+	blocked func() bool // focus is on a detour
 	node    ui.Value
 	waiting []machine.Say
 	text    string
-	passing bool // all of text is passing
-	stale   bool // and the state has changed since
-	// hold is the timer until which the text must not change; moved says that a move started it.
-	hold  int
-	moved bool
-	sweep int // the timer that empties the prose region
-	lines int // how many that region has been given
+	// transient means that all of text holds only in one state, and outdated that this state is over.
+	transient, outdated bool
+	// holdTimer runs while the text must not change. Unless strictHold is set, outdated text may.
+	holdTimer  int
+	strictHold bool
 }
 
-func (w *Widget) makeStatus() {
-	node := w.document.Call("createElement", "div")
+func newStatus(e *env, blocked func() bool) *status {
+	node := e.document.Call("createElement", "div")
 	for name, value := range map[string]string{"role": "status", "class": "yc-status", "part": "status"} {
 		node.Call("setAttribute", name, value)
 	}
-	w.stage.status.node = node
-	w.find(".yc-status-home").Call("append", node)
+	e.find(".yc-status-home").Call("append", node)
+	return &status{env: e, blocked: blocked, node: node}
 }
 
 func (s *status) queue(say machine.Say) {
@@ -51,10 +51,10 @@ func (s *status) queue(say machine.Say) {
 	}
 }
 
-// outdate drops the sentences that a change of state has made untrue.
-func (s *status) outdate() {
+// dropOutdated drops the sentences that a change of state has made untrue.
+func (s *status) dropOutdated() {
 	s.waiting = slices.DeleteFunc(s.waiting, func(say machine.Say) bool { return say.Passing })
-	s.stale = s.passing
+	s.outdated = s.transient
 }
 
 func (s *status) set(text string) {
@@ -62,65 +62,45 @@ func (s *status) set(text string) {
 	s.node.Set("textContent", text)
 }
 
-// moveStatus takes the node in or out of the dialog: outside a modal dialog it is inert and unheard.
-func (w *Widget) moveStatus(home string) {
-	s := &w.stage.status
+// moveTo takes the node in or out of the dialog: outside a modal dialog it is inert and unheard.
+func (s *status) moveTo(parent string) {
 	s.set("")
-	w.find(home).Call("append", s.node)
-	w.holdStatus(quiet, true)
+	s.find(parent).Call("append", s.node)
+	s.waitForFocus()
 }
 
-func (w *Widget) holdStatus(wait time.Duration, moved bool) {
-	s := &w.stage.status
-	w.cancel(s.hold)
-	s.moved = moved
-	s.hold = w.after(wait, func() {
-		s.hold = 0
-		w.flushStatus()
+// waitForFocus holds the next sentence back while a screen reader announces a move of focus.
+func (s *status) waitForFocus() { s.hold(afterFocusMove, true) }
+
+func (s *status) hold(wait time.Duration, strict bool) {
+	s.cancel(s.holdTimer)
+	s.strictHold = strict
+	s.holdTimer = s.after(wait, func() {
+		s.holdTimer = 0
+		s.flush()
 	})
 }
 
-// flushStatus shows the waiting sentences, joined.
-func (w *Widget) flushStatus() {
-	s := &w.stage.status
-	if len(s.waiting) == 0 || w.stage.stop != nil || s.hold != 0 && (s.moved || !s.stale) {
+// flush shows the waiting sentences, joined.
+func (s *status) flush() {
+	if len(s.waiting) == 0 || s.blocked() || s.holdTimer != 0 && (s.strictHold || !s.outdated) {
 		return
 	}
 	var sentences []string
-	passing := true
+	transient := true
 	for _, say := range s.waiting {
-		if sentence := w.Model.Catalogue.Say(say.Phrase); sentence != "" {
-			sentences, passing = append(sentences, sentence), passing && say.Passing
+		if sentence := s.model.Catalogue.Say(say.Phrase); sentence != "" {
+			sentences, transient = append(sentences, sentence), transient && say.Passing
 		}
 	}
 	text := strings.Join(sentences, " ")
 	if text == s.text && text != "" {
 		// The same text again is no change to a screen reader, so the node is emptied first.
 		s.set(blank)
-		w.holdStatus(dwell, true)
+		s.hold(minSentenceTime, true)
 		return
 	}
 	s.set(text)
-	s.waiting, s.passing, s.stale = nil, passing, false
-	w.holdStatus(dwell, false)
-}
-
-// speak appends to the polite region.
-func (w *Widget) speak(text string) {
-	region, line := w.find(".yc-prose"), w.document.Call("createElement", "div")
-	s := &w.stage.status
-	s.lines++
-	line.Set("textContent", text+strings.Repeat(blank, 1+s.lines%2))
-	region.Call("append", line)
-	if region.Get("childElementCount").Int() > proseNodes {
-		region.Get("firstChild").Call("remove")
-	}
-	w.cancel(s.sweep)
-	s.sweep = w.after(proseLife, w.clearProse)
-}
-
-func (w *Widget) clearProse() {
-	if region := w.find(".yc-prose"); region.Truthy() {
-		region.Call("replaceChildren")
-	}
+	s.waiting, s.transient, s.outdated = nil, transient, false
+	s.hold(minSentenceTime, false)
 }

@@ -1,0 +1,87 @@
+package widget
+
+import (
+	"strconv"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+)
+
+// watchLayout tells the machine what the person has been shown, and keeps the dialog's layout right.
+func (d *dialog) watchLayout() {
+	d.on(d.element, "click", func(ui.Value) { d.holdHeight() })
+	d.on(d.element, "focusin", func(event ui.Value) {
+		if target := event.Get("target"); data(target, "digest") != "" {
+			d.markRead(target, machine.Read{Focused: true})
+		}
+	})
+	const visibleShare = 0.75
+	d.seen = d.observer("IntersectionObserver", func(entry ui.Value) {
+		if seen := entry.Get("target"); entry.Get("intersectionRatio").Float() >= visibleShare && seen.Get("isConnected").Bool() {
+			if payload := seen.Call("closest", ".yc-call").Call("querySelector", ".yc-payload"); payload.Truthy() {
+				d.markRead(payload, machine.Read{Heading: seen.Call("matches", ".yc-call-head").Bool()})
+			}
+		}
+	}, map[string]any{"threshold": visibleShare})
+	d.resized = d.observer("ResizeObserver", func(ui.Value) { d.after(0, d.placeAllow) })
+}
+
+func (d *dialog) markRead(payload ui.Value, event machine.Read) {
+	event.Call, event.Digest = data(payload, "id"), data(payload, "digest")
+	// Reading changes nothing on screen, so nothing is drawn.
+	d.model.Machine, _ = d.model.Machine.Update(event)
+}
+
+// observe points the observers at what the dialog holds now.
+func (d *dialog) observe() {
+	d.seen.Call("disconnect")
+	d.resized.Call("disconnect")
+	if !d.model.Machine.State.Modal() {
+		return
+	}
+	marks := d.element.Call("querySelectorAll", ".yc-call-head, .yc-call .yc-payload-end")
+	for i := range marks.Length() {
+		d.seen.Call("observe", marks.Index(i))
+	}
+	d.placeAllow()
+	d.resized.Call("observe", d.find(".yc-body"))
+	d.resized.Call("observe", d.find(".yc-content"))
+}
+
+// placeAllow sets Allow beside Deny when all of the content is on screen. Otherwise Allow stays at the
+// end of what scrolls, so that the way to it leads through the payload.
+func (d *dialog) placeAllow() {
+	if d.isOpen && !d.element.Call("checkVisibility").Bool() {
+		// The host has hidden the widget. Left open, the dialog would keep the whole page inert.
+		d.post(machine.Denied{})
+		return
+	}
+	if body := d.find(".yc-body"); body.Truthy() {
+		tall := d.find(".yc-content").Get("offsetHeight").Int() > body.Get("clientHeight").Int()+1
+		d.element.Call("toggleAttribute", "data-tall", tall)
+	}
+}
+
+// scrollToCall brings a call into view from its heading on, unless that would hide a focused payload.
+func (d *dialog) scrollToCall(call, focused ui.Value) {
+	const minVisible = 40 // pixels
+	edge := func(element ui.Value, side string) float64 {
+		return element.Call("getBoundingClientRect").Get(side).Float()
+	}
+	body := d.find(".yc-body")
+	if edge(call, "top") < edge(body, "top") || edge(call, "bottom") > edge(body, "bottom") {
+		call.Call("scrollIntoView", map[string]any{"block": "start"})
+	}
+	if data(focused, "digest") != "" && edge(focused, "top")+minVisible > edge(body, "bottom") {
+		focused.Call("scrollIntoView", map[string]any{"block": "start"})
+	}
+}
+
+// holdHeight keeps the open dialog from shrinking. It is centred, so its first Deny would otherwise
+// slide up under a pointer that has just pressed something else.
+func (d *dialog) holdHeight() {
+	d.element.Get("style").Call("setProperty", "--held", strconv.Itoa(d.element.Get("offsetHeight").Int())+"px")
+}
+
+func (d *dialog) releaseHeight() { d.element.Get("style").Call("removeProperty", "--held") }

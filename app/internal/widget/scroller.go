@@ -1,0 +1,106 @@
+package widget
+
+import (
+	"slices"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+// scroller scrolls the transcript, and loads and drops its entries. It follows the stream while the
+// reader is at the end, and otherwise holds still.
+type scroller struct {
+	*env
+	send func(wire.Request)
+
+	element   ui.Value
+	following bool
+	top       float64 // where the widget last scrolled to
+}
+
+// nearEnd is the slack, in pixels, that still counts as the end.
+const nearEnd = 4
+
+func (s *scroller) listen(c *controls) {
+	c.handle("earlier", func(press) { s.showEarlier() })
+	c.handle("latest", func(press) { s.jumpToLatest() })
+
+	s.element, s.following = s.find(".yc-log"), true
+	s.observer("IntersectionObserver", func(entry ui.Value) {
+		s.notePosition()
+		if away := !entry.Get("isIntersecting").Bool() && !s.following; away != s.model.Away {
+			s.model.Away = away
+			s.changed()
+		}
+	}, map[string]any{"root": s.element, "rootMargin": "40px"}).Call("observe", s.find(".yc-end"))
+	s.observer("ResizeObserver", func(ui.Value) {
+		s.notePosition()
+		s.follow()
+	}).Call("observe", s.element)
+	s.onCapture(s.element, "toggle", func(event ui.Value) {
+		if details := event.Get("target"); details.Get("open").Bool() {
+			// What the reader opened must not be scrolled out of sight.
+			s.following = false
+			s.fetchPayload(data(details, "id"))
+		}
+	})
+}
+
+// notePosition runs before each draw, while layout is clean and costs nothing to read. Any scroll
+// upwards ends following, however small: a smooth one is only a pixel along after its first frame.
+func (s *scroller) notePosition() {
+	if s.element == nil {
+		return
+	}
+	top := s.element.Get("scrollTop").Float()
+	if s.following && top >= s.top {
+		return
+	}
+	left := s.element.Get("scrollHeight").Float() - s.element.Get("clientHeight").Float() - top
+	s.following = left <= 1 || left <= nearEnd && top > s.top
+	s.top = top
+}
+
+func (s *scroller) follow() {
+	if _, end := s.model.Transcript.Bounds(); s.following && end > 0 {
+		s.element.Set("scrollTop", 1e9)
+		s.top = s.element.Get("scrollTop").Float()
+	}
+}
+
+func (s *scroller) jumpToLatest() {
+	s.following, s.model.Away = true, false
+	s.follow()
+	s.changed()
+}
+
+// trim drops old entries when the person sends a message, since they are not reading them then.
+func (s *scroller) trim(entries []wire.Entry) {
+	if !slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Kind == wire.UserEntry }) {
+		return
+	}
+	if s.notePosition(); s.focused().Equal(s.find(".yc-draft")) {
+		s.following, s.model.Away = true, false
+	}
+	if s.following && !s.element.Call("matches", ":focus-within").Bool() {
+		s.model.Transcript.Trim()
+		s.model.Paged = false
+	}
+}
+
+func (s *scroller) showEarlier() {
+	if first, _ := s.model.Transcript.Bounds(); first > 0 {
+		s.model.Paged, s.following = true, false
+		s.post(machine.Errand{Request: wire.Request{Type: wire.WantEarlier, Before: first}})
+	}
+}
+
+// fetchPayload asks for more of the payload of a call in the transcript, if there is more.
+func (s *scroller) fetchPayload(id string) {
+	step := s.model.Transcript.Step(id)
+	if step != nil && len(step.Call.Payload) < step.Call.Pieces && s.model.Machine.Link == machine.Online {
+		s.send(wire.Request{Type: wire.WantPayload, Call: id, From: len(step.Call.Payload)})
+	}
+}

@@ -1,0 +1,63 @@
+package widget
+
+import (
+	"encoding/json"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+)
+
+// What a widget stores. A tab that is reloaded after an upgrade still has these keys.
+const (
+	conversationKey = "conversation"
+	draftKey        = "draft"
+	progressKey     = "progress"
+	refusalsKey     = "refusals"
+)
+
+// storage keeps what must survive a reload, in sessionStorage. A browser may deny a page that, and
+// then the widget starts afresh on each load.
+type storage struct {
+	window ui.Value
+	// server and name tell this widget's keys from those of others in the page.
+	server, name string
+}
+
+func (s *storage) fullKey(key string) string {
+	return "yourcall:" + s.server + ":" + s.name + ":" + key
+}
+
+// set stores a value, or removes the key if the value is empty.
+func (s *storage) set(key, value string) {
+	attempt(func() {
+		if session := s.window.Get("sessionStorage"); value == "" {
+			session.Call("removeItem", s.fullKey(key))
+		} else {
+			session.Call("setItem", s.fullKey(key), value)
+		}
+	})
+}
+
+func (s *storage) get(key string) (value string) {
+	attempt(func() {
+		if stored := s.window.Get("sessionStorage").Call("getItem", s.fullKey(key)); stored.Truthy() {
+			value = stored.String()
+		}
+	})
+	return value
+}
+
+// setRefusals stores each Deny, Stop and Revoke that the server has not acknowledged.
+func (s *storage) setRefusals(kept machine.Keep) {
+	var text []byte
+	if len(kept.Refusals)+len(kept.Doubted) > 0 {
+		text, _ = json.Marshal(kept) // plain data
+	}
+	s.set(refusalsKey, string(text))
+}
+
+func (s *storage) refusals() (kept machine.Restored) {
+	_ = json.Unmarshal([]byte(s.get(refusalsKey)), &kept) // usually there are none
+	return kept
+}
