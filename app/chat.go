@@ -58,6 +58,7 @@ func (c *Chat) OnMount(ctx ui.Context) {
 		// Deferred work sees the new DOM, but runs only once something has been dispatched.
 		ctx.Dispatch(func(ctx ui.Context) { ctx.Defer(func(ui.Context) { then() }) })
 	})
+	c.widget.AdoptStyle()
 	c.live = true
 	c.OnUpdate(ctx)
 }

@@ -95,5 +95,5 @@ func Shell() (html, style string) {
 	}
 	model := view.Model{Catalogue: words.Catalogue{Messages: keys}}
 	model.Machine.State = machine.Idle
-	return ui.HTMLString(model.Render()), view.Style
+	return ui.HTMLString(model.Render()), view.Style()
 }

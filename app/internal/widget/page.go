@@ -189,12 +189,8 @@ func (p *page) language() string {
 	return ""
 }
 
-// adoptStyle adds a style sheet in the one way that a strict content security policy allows. In the
-// element, the loader has done so already.
+// adoptStyle adds a style sheet in the one way that a strict content security policy allows.
 func (p *page) adoptStyle(style string) {
-	if p.tree.Get("host").Equal(p.host) {
-		return
-	}
 	sheet := p.window.Get("CSSStyleSheet").New()
 	sheet.Call("replaceSync", style)
 	p.tree.Get("adoptedStyleSheets").Call("push", sheet)

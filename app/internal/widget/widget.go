@@ -75,7 +75,6 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.page, w.drawing.draw = newPage(root, host), draw
 	w.Model.Prefix = "yc" + randomID(4) + "-"
 	w.Model.Machine = machine.New(randomID(12), machine.Options{})
-	w.page.adoptStyle(view.Style)
 	host.Call("setAttribute", "data-state", string(machine.Idle))
 
 	e := &env{page: w.page, model: &w.Model, post: w.post, changed: w.changed}
@@ -101,6 +100,10 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	handleHeader(e, controls, w.Reset)
 	handleEntries(e, controls, w.prose)
 }
+
+// AdoptStyle adds the widget's style sheet to the page, until Close. In the element, the loader does
+// that instead.
+func (w *Widget) AdoptStyle() { w.page.adoptStyle(view.Style()) }
 
 // Configure applies the host's settings. It connects the first time, and again if it must.
 func (w *Widget) Configure(c Config) {
