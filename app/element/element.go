@@ -27,10 +27,10 @@ func (r *root) OnMount(ctx ui.Context) { r.ctx = ctx }
 // element's API there, and returns when the element is removed.
 func Run() error {
 	scope, w := ui.Window(), &widget.Widget{}
-	w.Model.Alone, w.Model.Machine.State = scope.Get("alone").Truthy(), machine.Idle
+	w.Model.DialogOnly, w.Model.Machine.State = scope.Get("dialogOnly").Truthy(), machine.Idle
 
 	// go-app's own loop draws on a timer, about 10 ms after a change and 700 ms in a hidden tab.
-	// This engine is the same one with the pump left to us, so a change is drawn in its own task.
+	// The test engine is the same without that loop, so a change can be drawn in the task that made it.
 	engine, component := ui.NewTestEngine(), &root{model: &w.Model}
 	if err := engine.Load(component); err != nil {
 		return err
@@ -46,7 +46,7 @@ func Run() error {
 
 	closed := make(chan struct{})
 	api := map[string]any{}
-	offer := func(name string, run func(args []ui.Value) error) {
+	expose := func(name string, run func(args []ui.Value) error) {
 		api[name] = ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
 			if err := run(args); err != nil {
 				return err.Error()
@@ -54,7 +54,7 @@ func Run() error {
 			return nil
 		})
 	}
-	offer("configure", func(args []ui.Value) error {
+	expose("configure", func(args []ui.Value) error {
 		var config widget.Config
 		err := json.Unmarshal([]byte(args[0].String()), &config)
 		if err == nil {
@@ -62,14 +62,14 @@ func Run() error {
 		}
 		return err
 	})
-	offer("ask", func(args []ui.Value) error {
+	expose("ask", func(args []ui.Value) error {
 		w.Ask(calls(args[0]), func(verdicts []any) { args[1].Invoke(verdicts) })
 		return nil
 	})
-	offer("send", func(args []ui.Value) error { w.Send(args[0].String()); return nil })
-	offer("stop", func([]ui.Value) error { w.Stop(); return nil })
-	offer("reset", func([]ui.Value) error { w.Reset(); return nil })
-	offer("close", func([]ui.Value) error { w.Close(); close(closed); return nil })
+	expose("send", func(args []ui.Value) error { w.Send(args[0].String()); return nil })
+	expose("stop", func([]ui.Value) error { w.Stop(); return nil })
+	expose("reset", func([]ui.Value) error { w.Reset(); return nil })
+	expose("close", func([]ui.Value) error { w.Close(); close(closed); return nil })
 	scope.Set("api", api)
 	<-closed
 	return nil

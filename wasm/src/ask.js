@@ -17,7 +17,7 @@ let queue = Promise.resolve();
 /** @type {Promise<Dialog> | undefined} */
 let dialog;
 /** Fails the open question. @type {((error: Error) => void) | undefined} */
-let broken;
+let failQuestion;
 
 /**
  * Asks the person about some calls. It never rejects: whatever goes wrong, the calls are denied.
@@ -29,7 +29,7 @@ export async function ask(calls, options) {
   /** @type {AskCall[]} */
   let asked = [];
   /** @type {() => void} */
-  let forget = () => {};
+  let stopListening = () => {};
   const denied = () => asked.map((call) => ({ id: call?.id, allowed: false }));
   try {
     if (!Array.isArray(calls)) throw new TypeError("ask() takes an array of calls");
@@ -39,7 +39,7 @@ export async function ask(calls, options) {
     if (asked.length > maxCalls) throw new RangeError(`ask() takes at most ${maxCalls} calls`);
     if (new Set(asked.map((call) => call.id)).size < asked.length) throw new TypeError("each call needs an id of its own");
     // The arguments are fixed now, so that what is shown is what was asked.
-    const shown = asked.map((call) => freeze(call, !edit));
+    const shown = asked.map((call) => copyCall(call, !edit));
     // One call that is too large reaches the dialog, which says so.
     if (shown.length > 1 && new Blob(shown.map((call) => call.arguments)).size > maxMegabytes << 20) {
       throw new RangeError(`ask() takes at most ${maxMegabytes} MB of arguments in all`);
@@ -53,26 +53,27 @@ export async function ask(calls, options) {
     const aborted = new Promise((resolve) => {
       const abort = () => resolve(undefined);
       signal?.addEventListener("abort", abort);
-      forget = () => signal?.removeEventListener("abort", abort);
+      stopListening = () => signal?.removeEventListener("abort", abort);
     });
     const verdicts = await Promise.race([answered, aborted]);
     if (!verdicts || signal?.aborted) return { verdicts: denied() };
-    return { verdicts: verdicts.map((verdict, i) => restore(verdict, asked[i])) };
+    return { verdicts: verdicts.map((verdict, i) => toHostVerdict(verdict, asked[i])) };
   } catch (error) {
     console.error("yourcall: ask() denied its calls:", error);
     return { verdicts: denied(), error };
   } finally {
-    forget();
+    stopListening();
   }
 }
 
 /**
+ * Checks a call, and copies it with its arguments as JSON text.
  * @param {AskCall} call
- * @param {boolean} fixed
+ * @param {boolean} fixed whether to leave Edit out
  */
-function freeze({ id, name, arguments: args = {}, effect, sentence = "" }, fixed) {
+function copyCall({ id, name, arguments: args = {}, effect, sentence = "" }, fixed) {
   if (id == null || typeof name !== "string" || !name) throw new TypeError("each call needs an id and a name");
-  const text = typeof args === "string" ? args.trim() ? args : "{}" : JSON.stringify(args, plainOnly);
+  const text = typeof args === "string" ? args.trim() ? args : "{}" : JSON.stringify(args, rejectNonJSON);
   return { name, arguments: text, effect: effect && effects.includes(effect) ? effect : "", sentence: `${sentence}`, fixed };
 }
 
@@ -81,7 +82,7 @@ function freeze({ id, name, arguments: args = {}, effect, sentence = "" }, fixed
  * @param {string} key
  * @param {unknown} value
  */
-function plainOnly(key, value) {
+function rejectNonJSON(key, value) {
   const kind = Object.prototype.toString.call(value).slice(8, -1);
   if (/^(Object|Array|String|Boolean|Null|Undefined)$/.test(kind) || Number.isFinite(value)) return value;
   throw new TypeError(`the argument "${key}" is not JSON data`);
@@ -93,7 +94,7 @@ function plainOnly(key, value) {
  * @param {AskCall} call
  * @returns {Verdict}
  */
-function restore(verdict, call) {
+function toHostVerdict(verdict, call) {
   const edited = verdict.arguments;
   if (typeof edited === "string" && typeof call.arguments !== "string") verdict.arguments = JSON.parse(edited);
   return { ...verdict, id: call.id };
@@ -113,7 +114,7 @@ async function show(calls, config, signal) {
   // focus trap would swallow presses. Such a trap also marks what was outside it as it opened.
   const parent = document.activeElement?.closest("dialog:modal, [role$=dialog], [aria-modal=true]") ?? document.body;
   if (host.parentNode !== parent) parent.append(host);
-  for (const mark of ["aria-hidden", "inert"]) host.removeAttribute(mark);
+  for (const name of ["aria-hidden", "inert"]) host.removeAttribute(name);
   api.configure(config);
   const stop = () => queueMicrotask(() => api.stop());
   const watcher = new MutationObserver(() => host.isConnected || stop());
@@ -121,7 +122,7 @@ async function show(calls, config, signal) {
   signal?.addEventListener("abort", stop);
   try {
     return await new Promise((resolve, reject) => {
-      broken = reject;
+      failQuestion = reject;
       api.ask(calls, resolve);
     });
   } finally {
@@ -136,17 +137,17 @@ async function start() {
   // The host's own box must take no room in the page's layout, and no page style may hide it.
   host.style.cssText = "all: initial !important; display: contents !important";
   attachRoot(host).append(document.createElement("div"));
-  const ended = () => {
+  const onExit = () => {
     dialog = undefined;
     host.remove();
-    broken?.(new Error("the dialog stopped working"));
+    failQuestion?.(new Error("the dialog stopped working"));
   };
   try {
-    const run = await instantiate(host, true, ended);
+    const run = await instantiate(host, true, onExit);
     document.body.append(host);
     return { host, api: run() };
   } catch (error) {
-    ended();
+    onExit();
     throw error;
   }
 }

@@ -1,16 +1,16 @@
 // <yourcall-chat>: loads the Go program and forwards attributes and methods to it.
 import { wasmURL } from "./built.js";
 import { attachRoot, compile, instantiate } from "./runtime.js";
-import { carryOver, draftIn, Shell } from "./shell.js";
+import { replaceKeepingDraft, draftIn, Shell } from "./shell.js";
 
 /** @typedef {import("../npm/yourcall.js").Messages} Messages */
 
 /**
- * The elements in the page. One with no id keeps its conversation under its place in this list,
+ * The elements in the page that have no id. Each stores its conversation under its index in this list,
  * which is the same after a reload.
  * @type {(YourcallChat | undefined)[]}
  */
-const places = [];
+const unnamedChats = [];
 
 // A server that renders the host's page has no HTMLElement.
 const Base = globalThis.HTMLElement ?? Object;
@@ -21,18 +21,22 @@ export class YourcallChat extends Base {
   #root = attachRoot(this);
   /** @type {import("./runtime.js").API | undefined} */
   #api;
-  /** Messages for send() that came before the program. @type {string[]} */
+  /** Messages that send() was given before the program started. @type {string[]} */
   #waiting = [];
-  /** Whether stop() or reset() came before the program. A turn from before a reload may be running. */
+  /** Whether stop() or reset() was called before the program started. A turn from before a reload may be running. */
   #stopWanted = false;
   #resetWanted = false;
   /** @type {Messages} */
   #messages = {};
-  /** Stands for one stay in the page. @type {object | undefined} */
-  #stay;
-  /** Stands in until the program runs. @type {Shell | undefined} */
+  /**
+   * A new object each time that the element is added to the page, so that a slow start can tell
+   * that it is outdated.
+   * @type {object | undefined}
+   */
+  #mount;
+  /** The chat that is shown until the program runs. @type {Shell | undefined} */
   #shell;
-  #place = 0;
+  #index = 0;
   #name = "";
   #conversation = "";
 
@@ -62,7 +66,7 @@ export class YourcallChat extends Base {
     if (typeof text !== "string") throw new TypeError("send() takes a string");
     this.#configure();
     if (this.#api) this.#api.send(text);
-    else if (!this.#shell?.refuse([text])) this.#waiting.push(text);
+    else if (!this.#shell?.returnIfFailed([text])) this.#waiting.push(text);
   }
 
   stop() {
@@ -84,18 +88,18 @@ export class YourcallChat extends Base {
 
   attributeChangedCallback() {
     // Attributes that change together must connect once, and not with one's old value.
-    if (this.#stay) queueMicrotask(() => this.#configure());
+    if (this.#mount) queueMicrotask(() => this.#configure());
   }
 
   connectedCallback() {
     if (!this.isConnected) return;
     if (!this.id) {
-      // An element that is moved keeps its place, and with it its conversation.
-      if (places[this.#place]) for (this.#place = 0; places[this.#place]; ) this.#place++;
-      places[this.#place] = this;
+      // An element that is moved keeps its index, and with it its conversation.
+      if (unnamedChats[this.#index]) for (this.#index = 0; unnamedChats[this.#index]; ) this.#index++;
+      unnamedChats[this.#index] = this;
     }
-    this.#name = this.id ? `#${this.id}` : `${this.#place}`;
-    this.#start((this.#stay = {}));
+    this.#name = this.id ? `#${this.id}` : `${this.#index}`;
+    this.#start((this.#mount = {}));
     // A property that was set before the element was defined hides its accessor.
     for (const name of /** @type {const} */ (["server", "token", "conversation", "messages"])) {
       if (!Object.hasOwn(this, name)) continue;
@@ -109,44 +113,44 @@ export class YourcallChat extends Base {
   connectedMoveCallback() {}
 
   disconnectedCallback() {
-    if (places[this.#place] === this) places[this.#place] = undefined;
+    if (unnamedChats[this.#index] === this) unnamedChats[this.#index] = undefined;
     const api = this.#api;
-    this.#api = this.#stay = undefined;
+    this.#api = this.#mount = undefined;
     // The removal may come from a listener that the program is calling, and it cannot exit there.
     queueMicrotask(() => api?.close());
   }
 
-  /** @param {object} stay */
-  async #start(stay) {
+  /** @param {object} mount */
+  async #start(mount) {
     const root = this.#root;
     const shell = (this.#shell ??= new Shell(root));
-    shell.recover();
+    shell.clearFailure();
     this.#configure();
     this.dataset.state = "idle";
     if (this.hasAttribute("autofocus") && document.activeElement === document.body) this.focus();
     const fail = (/** @type {string} */ key, cause = "") => {
-      if (this.#stay !== stay) return;
+      if (this.#mount !== mount) return;
       this.#api = undefined;
-      if (!this.#shell?.draft.isConnected) this.#shell = carryOver(root, () => new Shell(root));
+      if (!this.#shell?.draft.isConnected) this.#shell = replaceKeepingDraft(root, () => new Shell(root));
       this.#configure();
       this.dataset.state = "failed";
       this.#shell.fail(key, { url: wasmURL().href, cause }, this.#waiting.splice(0));
     };
     try {
       await compile();
-      // A browser has room for only about a hundred wasm memories, so a brief stay must not take one.
-      if (this.#stay !== stay) return;
+      // A browser has room for only about a hundred wasm memories, so a removed element must not take one.
+      if (this.#mount !== mount) return;
       const run = await instantiate(this, false, () => fail("load.crashed"));
       for (let composed; composed !== shell.composed; ) await (composed = shell.composed);
-      if (this.#stay !== stay) return;
-      const api = (this.#api = carryOver(root, run));
+      if (this.#mount !== mount) return;
+      const api = (this.#api = replaceKeepingDraft(root, run));
       this.#shell = undefined;
       this.#configure();
       draftIn(root).dispatchEvent(new Event("input"));
       if (this.#stopWanted) api.stop();
       if (this.#resetWanted) api.reset();
       this.#stopWanted = this.#resetWanted = false;
-      for (const text of [shell.early, ...this.#waiting.splice(0)]) api.send(text);
+      for (const text of [shell.heldMessage, ...this.#waiting.splice(0)]) api.send(text);
     } catch (error) {
       fail("load.failed", error instanceof Error ? error.message : `${error}`);
     }

@@ -39,18 +39,18 @@ export function attachRoot(host) {
 }
 
 /**
- * Readies a program. The function that it returns runs it, which replaces the first element in the
+ * Prepares a Go program. The function that it returns starts it, which replaces the first element in the
  * host's shadow root at once.
  * @param {HTMLElement} host
- * @param {boolean} alone whether to draw the dialog with no chat
- * @param {() => void} ended called when the program is over, for whatever reason
+ * @param {boolean} dialogOnly whether to draw the dialog with no chat
+ * @param {() => void} onExit called when the program exits, for whatever reason
  * @returns {Promise<() => API>}
  */
-export async function instantiate(host, alone, ended) {
+export async function instantiate(host, dialogOnly, onExit) {
   const module = await compile();
   /** @type {Record<string, unknown>} */
   const scope = {
-    Object, Array, Uint8Array, Date, crypto, performance, TextEncoder, TextDecoder, console, host, alone,
+    Object, Array, Uint8Array, Date, crypto, performance, TextEncoder, TextDecoder, console, host, dialogOnly,
     location: { href: "http://widget.invalid/" },
     document: {
       body: host.shadowRoot,
@@ -66,7 +66,7 @@ export async function instantiate(host, alone, ended) {
       go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));
       go._scheduledTimeouts.clear();
       go._resume = () => {};
-      ended();
+      onExit();
     });
     if (!scope.api) throw new Error("the program did not start");
     return /** @type {API} */ (scope.api);

@@ -4,8 +4,8 @@ import { english, shell } from "./built.js";
 /** @typedef {import("../npm/yourcall.js").Messages} Messages */
 
 export class Shell {
-  /** The message for which Enter was pressed. */
-  early = "";
+  /** The message that is sent once the chat has loaded. */
+  heldMessage = "";
   /** Pending while an input method is composing: replacing the field then would lose the text. */
   composed = Promise.resolve();
   /** Why the chat cannot work. @type {[key: string, values: Record<string, string>] | undefined} */
@@ -26,11 +26,11 @@ export class Shell {
     for (const button of root.querySelectorAll(".yc-tools button")) button.setAttribute("aria-disabled", "true");
 
     const draft = (this.draft = draftIn(root));
-    root.querySelector("[data-do=send]")?.addEventListener("click", () => this.#hold());
+    root.querySelector("[data-do=send]")?.addEventListener("click", () => this.#holdMessage());
     draft.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
       event.preventDefault();
-      this.#hold();
+      this.#holdMessage();
     });
     draft.addEventListener("compositionstart", () => {
       this.composed = new Promise((done) => draft.addEventListener("compositionend", () => setTimeout(done), { once: true }));
@@ -41,11 +41,11 @@ export class Shell {
   translate(messages) {
     this.#messages = messages;
     for (const label of this.#labels) label();
-    this.#report();
+    this.#updateStatus();
   }
 
-  /** Takes a failure back, for another try. */
-  recover() {
+  /** Forgets the last failure, before another attempt to load. */
+  clearFailure() {
     this.#failure = undefined;
   }
 
@@ -57,29 +57,29 @@ export class Shell {
    */
   fail(key, values, unsent) {
     this.#failure = [key, values];
-    this.refuse([this.early, ...unsent]);
-    this.early = "";
-    this.#report();
+    this.returnIfFailed([this.heldMessage, ...unsent]);
+    this.heldMessage = "";
+    this.#updateStatus();
   }
 
   /**
    * Puts messages in the composer if the chat has failed, and says whether it has.
    * @param {string[]} unsent
    */
-  refuse(unsent) {
+  returnIfFailed(unsent) {
     if (this.#failure) this.draft.value = [...unsent, this.draft.value].filter(Boolean).join("\n");
     return !!this.#failure;
   }
 
-  #hold() {
-    if (this.#failure || this.early || !this.draft.value.trim()) return;
-    this.early = this.draft.value;
+  #holdMessage() {
+    if (this.#failure || this.heldMessage || !this.draft.value.trim()) return;
+    this.heldMessage = this.draft.value;
     this.draft.value = "";
-    this.#report();
+    this.#updateStatus();
   }
 
-  #report() {
-    const [key, values] = this.#failure ?? [this.early && "load.waiting", {}];
+  #updateStatus() {
+    const [key, values] = this.#failure ?? [this.heldMessage && "load.waiting", {}];
     const text = key && this.#say(key).replace(/{(\w+)}/g, (all, name) => values[name] ?? all);
     if (this.#status.textContent !== text) this.#status.textContent = text;
   }
@@ -128,7 +128,7 @@ export function draftIn(root) {
  * @param {() => T} replace
  * @returns {T}
  */
-export function carryOver(root, replace) {
+export function replaceKeepingDraft(root, replace) {
   const { value, selectionStart, selectionEnd, selectionDirection } = draftIn(root);
   const focused = root.activeElement;
   const result = replace();
@@ -136,8 +136,8 @@ export function carryOver(root, replace) {
   draft.value = value;
   draft.setSelectionRange(selectionStart, selectionEnd, selectionDirection);
   if (focused) {
-    const twin = focused.matches(".yc-log") ? ".yc-log" : `[data-do="${focused.getAttribute("data-do")}"]`;
-    /** @type {HTMLElement} */ (root.querySelector(twin) ?? draft).focus({ preventScroll: true });
+    const sameControl = focused.matches(".yc-log") ? ".yc-log" : `[data-do="${focused.getAttribute("data-do")}"]`;
+    /** @type {HTMLElement} */ (root.querySelector(sameControl) ?? draft).focus({ preventScroll: true });
   }
   return result;
 }

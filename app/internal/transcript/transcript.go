@@ -1,4 +1,4 @@
-// Package transcript holds the window of a conversation that the widget shows, and stamps each
+// Package transcript holds the window of a conversation that the widget shows, and numbers each
 // change so that the view can skip what has not changed.
 package transcript
 
@@ -9,12 +9,12 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// Entry is a transcript entry with its stamps.
+// Entry is a transcript entry with the number of the change that last touched it.
 type Entry struct {
 	wire.Entry
-	Stamp int
-	// BlockStamps never decreases along Blocks, since only a reply's tail is ever replaced.
-	BlockStamps []int
+	Version int
+	// BlockVersions never decreases along Blocks, since only a reply's tail is ever replaced.
+	BlockVersions []int
 
 	deltas []string
 }
@@ -26,7 +26,7 @@ func (e *Entry) Markdown() string { return e.Text + strings.Join(e.deltas, "") }
 type Transcript struct {
 	first   int
 	entries []*Entry
-	clock   int
+	changes int
 }
 
 // Bounds returns the N of the first entry held, and one more than that of the last.
@@ -40,29 +40,29 @@ func (t *Transcript) At(n int) *Entry {
 	return t.entries[n-t.first]
 }
 
-// Stamp returns the newest stamp of the entries from one N up to another.
-func (t *Transcript) Stamp(from, to int) (stamp int) {
+// Version returns the newest version of the entries from one N up to another.
+func (t *Transcript) Version(from, to int) (version int) {
 	for _, entry := range t.entries[from-t.first : to-t.first] {
-		stamp = max(stamp, entry.Stamp)
+		version = max(version, entry.Version)
 	}
-	return stamp
+	return version
 }
 
 // Apply takes in whatever an event says about entries.
 func (t *Transcript) Apply(event wire.Event) {
-	t.clock++
+	t.changes++
 	switch event.Type {
 	case wire.Snapshot:
-		t.first, t.entries = 0, t.stamped(event.Entries)
+		t.first, t.entries = 0, t.withVersion(event.Entries)
 		if len(event.Entries) > 0 {
 			t.first = event.Entries[0].N
 		}
 	case wire.Earlier:
 		if n := len(event.Entries); n > 0 && event.Entries[n-1].N+1 == t.first {
-			t.first, t.entries = event.Entries[0].N, append(t.stamped(event.Entries), t.entries...)
+			t.first, t.entries = event.Entries[0].N, append(t.withVersion(event.Entries), t.entries...)
 		}
 	case wire.EntriesChanged:
-		for _, entry := range t.stamped(event.Entries) {
+		for _, entry := range t.withVersion(event.Entries) {
 			t.put(entry)
 		}
 	case wire.TextAdded:
@@ -101,10 +101,10 @@ func (t *Transcript) entryOf(call string) *Entry {
 	return nil
 }
 
-func (t *Transcript) stamped(entries []wire.Entry) []*Entry {
+func (t *Transcript) withVersion(entries []wire.Entry) []*Entry {
 	out := make([]*Entry, len(entries))
 	for i, entry := range entries {
-		out[i] = &Entry{Entry: entry, Stamp: t.clock, BlockStamps: slices.Repeat([]int{t.clock}, len(entry.Blocks))}
+		out[i] = &Entry{Entry: entry, Version: t.changes, BlockVersions: slices.Repeat([]int{t.changes}, len(entry.Blocks))}
 	}
 	return out
 }
@@ -130,10 +130,10 @@ func (t *Transcript) addText(text wire.Text) {
 		return
 	}
 	at := min(max(text.At, 0), len(entry.Blocks))
-	entry.Stamp, entry.deltas, entry.Unfinished = t.clock, append(entry.deltas, text.Delta), text.Unfinished
-	entry.Blocks, entry.BlockStamps = append(entry.Blocks[:at], text.Blocks...), entry.BlockStamps[:at]
+	entry.Version, entry.deltas, entry.Unfinished = t.changes, append(entry.deltas, text.Delta), text.Unfinished
+	entry.Blocks, entry.BlockVersions = append(entry.Blocks[:at], text.Blocks...), entry.BlockVersions[:at]
 	for range text.Blocks {
-		entry.BlockStamps = append(entry.BlockStamps, t.clock)
+		entry.BlockVersions = append(entry.BlockVersions, t.changes)
 	}
 }
 
@@ -143,6 +143,6 @@ func (t *Transcript) addPart(part wire.Part) {
 		return
 	}
 	if call := &entry.Step.Call; call.Digest == part.Digest && len(call.Payload) == part.From {
-		call.Payload, entry.Stamp = append(call.Payload, part.Pieces...), t.clock
+		call.Payload, entry.Version = append(call.Payload, part.Pieces...), t.changes
 	}
 }

@@ -42,10 +42,10 @@ func TestTextRestampsOnlyTheTail(t *testing.T) {
 	add("a\n\nb", 0, wire.Node{Text: "a"}, wire.Node{Text: "b"})
 	add("c", 1, wire.Node{Text: "bc"})
 	reply := tr.At(1)
-	if reply.Markdown() != "a\n\nbc" || reply.Blocks[1].Text != "bc" || !reflect.DeepEqual(reply.BlockStamps, []int{2, 3}) {
+	if reply.Markdown() != "a\n\nbc" || reply.Blocks[1].Text != "bc" || !reflect.DeepEqual(reply.BlockVersions, []int{2, 3}) {
 		t.Errorf("the reply is %+v", reply)
 	}
-	if before, all := tr.Stamp(0, 1), tr.Stamp(0, 2); before != 1 || all != 3 {
+	if before, all := tr.Version(0, 1), tr.Version(0, 2); before != 1 || all != 3 {
 		t.Errorf("the stamps are %d and %d", before, all)
 	}
 }

@@ -21,7 +21,7 @@ func (m *Model) item(id string) ui.UI {
 	several, editing := q.Complete && len(asking) > 1, q.Editing == id
 	shown := !item.Arriving && !editing
 	name := func(answer string) string {
-		return flag(several, m.Say("dialog.answer", "answer", answer, "sentence", sentence))
+		return textIf(several, m.Say("dialog.answer", "answer", answer, "sentence", sentence))
 	}
 	verdict := [...]string{machine.No: "denied", machine.Yes: "allowed"}[item.Verdict]
 	if item.Folded {
@@ -37,11 +37,11 @@ func (m *Model) item(id string) ui.UI {
 	}
 
 	// A single call's sentence is the title already, so it is not drawn twice.
-	return el("li", attrs{"class", "yc-call", "class", flag(!item.Short() || editing, "yc-tall"), "part", "call", "data-verdict", verdict},
-		div("yc-call-head "+flag(q.Complete && !several && item.Problem == nil, "yc-hidden"), text("p", "yc-sentence", sentence),
+	return el("li", attrs{"class", "yc-call", "class", textIf(!item.Short() || editing, "yc-tall"), "part", "call", "data-verdict", verdict},
+		div("yc-call-head "+textIf(q.Complete && !several && item.Problem == nil, "yc-hidden"), text("p", "yc-sentence", sentence),
 			when(several && verdict != "", func() ui.UI { return text("span", "yc-badge", m.Say("dialog."+verdict)) })),
 		when(several, func() ui.UI {
-			deny := m.named(item.Buttons.Deny, "dialog.deny")
+			deny := m.buttonLabel(item.Buttons.Deny, "dialog.deny")
 			return button("deny", deny, "part", "button deny", "data-id", id, "aria-label", name(deny))
 		}),
 		m.problem(item.Call),
@@ -52,23 +52,23 @@ func (m *Model) item(id string) ui.UI {
 			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region,
 				"aria-describedby", m.descriptionID(item) + m.noteID(item.Call), "data-id", id, "data-digest", item.Digest},
 				el("div", attrs{"id", m.id(id + "-payload")}, m.payload(call), m.consent()),
-				when(!speakable(item), func() ui.UI {
-					return el("span", attrs{"id", m.descriptionID(item), "hidden", "true"}, ui.Text(m.standIn(item)))
+				when(!fitsDescription(item), func() ui.UI {
+					return el("span", attrs{"id", m.descriptionID(item), "hidden", "true"}, ui.Text(m.fallbackDescription(item)))
 				}),
 				when(item.Whole(), func() ui.UI { return div("yc-payload-end") }))
 		}),
-		when(editing, func() ui.UI { return m.memo("", m.Stamp, func() ui.UI { return m.editor(item.Call) }) }),
+		when(editing, func() ui.UI { return m.memo("", m.Version, func() ui.UI { return m.editor(item.Call) }) }),
 		m.note(item.Call),
 		m.irreversible(item.Call, m.id(id+"-final")),
 		when(shown, func() ui.UI { return div("yc-preview", el("slot", attrs{"name", "preview-" + id})) }),
 		when(shown && q.Consent == nil, func() ui.UI {
-			edit := m.named(item.Buttons.Edit, "dialog.edit")
+			edit := m.buttonLabel(item.Buttons.Edit, "dialog.edit")
 			return div("yc-more", m.details(call), when(q.Complete && item.Editable(), func() ui.UI {
 				return button("edit", edit, "class", "yc-quiet", "part", "button edit", "data-id", id, "aria-label", name(edit))
 			}))
 		}),
 		when(shown && q.Complete && item.Covers != nil && item.Allowable(), func() ui.UI { return m.remember(item) }),
-		when(several && item.Allowable(), func() ui.UI { return m.allow(item, name(m.named(item.Buttons.Allow, "dialog.allow"))) }),
+		when(several && item.Allowable(), func() ui.UI { return m.allow(item, name(m.buttonLabel(item.Buttons.Allow, "dialog.allow"))) }),
 	)
 }
 
@@ -82,12 +82,12 @@ func (m *Model) note(call wire.Call) ui.UI {
 
 // noteID is for the end of a list of IDs.
 func (m *Model) noteID(call wire.Call) string {
-	return flag(call.Note != nil, " "+m.id(call.ID+"-note"))
+	return textIf(call.Note != nil, " "+m.id(call.ID+"-note"))
 }
 
-// speakable reports whether all of a payload fits in a description. Chromium builds one from the
-// first 100 nodes and drops the rest without a sign.
-func speakable(item machine.Item) bool {
+// fitsDescription reports whether all of a payload fits in a description. Chromium builds one from
+// the first 100 nodes and drops the rest without a sign.
+func fitsDescription(item machine.Item) bool {
 	const perPiece, perMark, budget = 5, 3, 70
 	if !item.Whole() {
 		return false
@@ -102,18 +102,18 @@ func speakable(item machine.Item) bool {
 }
 
 func (m *Model) descriptionID(item machine.Item) string {
-	return m.id(item.ID + "-payload" + flag(!speakable(item), "-stand-in"))
+	return m.id(item.ID + "-payload" + textIf(!fitsDescription(item), "-stand-in"))
 }
 
-// standIn describes a payload that has too many nodes to describe itself. A short one comes whole,
-// as one text, because its Allow works with no visit to the payload.
-func (m *Model) standIn(item machine.Item) string {
+// fallbackDescription describes a payload that has too many nodes to describe itself. A short one
+// comes whole, as one text, because its Allow works with no visit to the payload.
+func (m *Model) fallbackDescription(item machine.Item) string {
 	if !item.Short() {
 		return m.Say("payload.long")
 	}
 	var all []string
 	for _, piece := range item.Payload[:rawStart(item.Call)] {
-		all = append(all, m.label(piece), flag(piece.Kind != wire.Gap, describe.Marked(piece.Text)))
+		all = append(all, m.label(piece), textIf(piece.Kind != wire.Gap, describe.Marked(piece.Text)))
 	}
 	return strings.Join(all, " ")
 }
@@ -139,7 +139,7 @@ func (m *Model) remember(item machine.Item) ui.UI {
 			el("input", attrs{"type", "checkbox", "tabindex", "0", "data-id", item.ID, "data-scope", string(scope), "checked", boolean(checked), "aria-describedby", covers}),
 			ui.Text(m.Say(key)))
 	}
-	limits := m.Say("dialog.remember.later" + flag(len(m.Machine.Question.Asking()) > 1, ".several"))
+	limits := m.Say("dialog.remember.later" + textIf(len(m.Machine.Question.Asking()) > 1, ".several"))
 	if item.Effect == wire.Spends {
 		limits += " " + m.Say("dialog.remember.spends")
 	}

@@ -7,10 +7,10 @@ import (
 )
 
 // footer leaves the status node and the prose region's content to the widget, which moves and
-// fills them at moments of its own choosing.
+// fills them at the times that screen readers need.
 func (m *Model) footer() ui.UI {
 	return div("yc-footer",
-		when(m.Away, func() ui.UI { return button("latest", m.Say("transcript.latest"), "class", "yc-latest") }),
+		when(m.ScrolledUp, func() ui.UI { return button("latest", m.Say("transcript.latest"), "class", "yc-latest") }),
 		div("yc-status-home"),
 		m.composer(),
 		el("div", attrs{"class", "yc-prose yc-hidden", "aria-live", "polite", "aria-atomic", "false"}),
@@ -21,7 +21,7 @@ func (m *Model) composer() ui.UI {
 	state, readOnly := m.Machine.State, m.Machine.ReadOnly()
 	// Orca with Chromium speaks each change of the focused field's description, so one text serves
 	// for all the busy states. The status tells them apart.
-	description := flag(state.Busy(), m.id("busy")) + flag(state == machine.AwaitingReview, m.id("review"))
+	description := textIf(state.Busy(), m.id("busy")) + textIf(state == machine.AwaitingReview, m.id("review"))
 	only := func(shown bool, action, key string, more ...string) ui.UI {
 		return when(shown, func() ui.UI { return button(action, m.Say(key), append(more, "part", "button "+action)...) })
 	}
@@ -29,7 +29,7 @@ func (m *Model) composer() ui.UI {
 	return el("div", attrs{"class", "yc-composer", "part", "composer"},
 		el("textarea", attrs{"class", "yc-draft", "part", "draft", "rows", "1", "dir", "auto", "enterkeyhint", "send",
 			"aria-label", m.Say("composer.name"), "placeholder", m.Say("composer.hint"),
-			"readonly", flag(readOnly, "true"), "aria-disabled", unavailable(readOnly),
+			"readonly", textIf(readOnly, "true"), "aria-disabled", unavailable(readOnly),
 			"aria-describedby", description}),
 		div("yc-actions",
 			only(state.Busy(), "stop", "composer.stop."+string(state)),

@@ -15,8 +15,8 @@ import (
 // no button, field or scroll position passes from one to the next.
 func (m *Model) dialog() ui.UI {
 	open := m.Machine.State.Modal()
-	return el("dialog", attrs{"class", "yc-dialog", "part", "dialog", "aria-labelledby", flag(open, m.id("title"))},
-		when(open, func() ui.UI { return m.memo(m.Machine.Question.ID, m.Stamp, m.question) }),
+	return el("dialog", attrs{"class", "yc-dialog", "part", "dialog", "aria-labelledby", textIf(open, m.id("title"))},
+		when(open, func() ui.UI { return m.memo(m.Machine.Question.ID, m.Version, m.question) }),
 		div("yc-status-away"),
 	)
 }
@@ -27,15 +27,15 @@ func (m *Model) question() ui.UI {
 	asking := q.Asking()
 	deny := m.Say("dialog.deny_all")
 	if len(asking) == 1 {
-		deny = m.named(asking[0].Buttons.Deny, "dialog.deny")
+		deny = m.buttonLabel(asking[0].Buttons.Deny, "dialog.deny")
 	}
 	last := m.lastAllow(asking)
 	var items, also []ui.UI
 	for _, item := range q.Items {
 		if item.NoAnswer {
-			also = append(also, m.memo(item.ID, m.Stamp, func() ui.UI { return m.alsoRun(item.ID) }))
+			also = append(also, m.memo(item.ID, m.Version, func() ui.UI { return m.alsoRun(item.ID) }))
 		} else {
-			items = append(items, m.memo(item.ID+flag(item.Folded, " folded"), m.Stamp, func() ui.UI { return m.item(item.ID) }))
+			items = append(items, m.memo(item.ID+textIf(item.Folded, " folded"), m.Version, func() ui.UI { return m.item(item.ID) }))
 		}
 	}
 	// With several calls Reason comes first, since denying the last of them closes the dialog.
@@ -51,11 +51,11 @@ func (m *Model) question() ui.UI {
 		el("div", attrs{"class", "yc-first", "role", "group", "aria-labelledby", m.id("title")},
 			button("deny", deny, "part", "button deny"),
 			// For eyes only: when the content scrolls, Allow is out of sight at its end.
-			el("span", attrs{"class", "yc-hint yc-muted", "aria-hidden", "true", "data-text", flag(last != nil, m.Say("dialog.scroll"))})),
+			el("span", attrs{"class", "yc-hint yc-muted", "aria-hidden", "true", "data-text", textIf(last != nil, m.Say("dialog.scroll"))})),
 		when(q.Warning != nil, func() ui.UI { return button("extend", m.Say("dialog.more_time"), "class", "yc-extend") }),
 		el("div", attrs{"class", "yc-body", "tabindex", "-1"}, div("yc-content",
 			reason(len(asking) > 1),
-			el("ol", attrs{"class", "yc-calls", "class", flag(len(asking) > 1, "yc-several")}, items...),
+			el("ol", attrs{"class", "yc-calls", "class", textIf(len(asking) > 1, "yc-several")}, items...),
 			when(len(also) > 0, func() ui.UI {
 				return div("yc-also", text("h3", "", m.Say("dialog.also")), el("ul", nil, also...))
 			}),
@@ -90,7 +90,7 @@ func (m *Model) lastAllow(asking []machine.Item) ui.UI {
 }
 
 func (m *Model) allow(item machine.Item, name string) ui.UI {
-	class, description := "yc-primary", flag(item.Short(), m.descriptionID(item))
+	class, description := "yc-primary", textIf(item.Short(), m.descriptionID(item))
 	if item.Effect == wire.Deletes {
 		class = "yc-danger"
 	}
@@ -98,12 +98,12 @@ func (m *Model) allow(item machine.Item, name string) ui.UI {
 	if item.Irreversible {
 		description += " " + m.id(item.ID+"-final")
 	}
-	return button("allow", m.named(item.Buttons.Allow, "dialog.allow"), "class", class, "part", "button allow", "data-id", item.ID,
+	return button("allow", m.buttonLabel(item.Buttons.Allow, "dialog.allow"), "class", class, "part", "button allow", "data-id", item.ID,
 		"aria-label", name, "aria-describedby", description, "aria-disabled", unavailable(!m.Machine.CanAllow()))
 }
 
-// named returns a tool's own name for a button, or the usual one.
-func (m *Model) named(own words.Phrase, usual string) string {
+// buttonLabel returns a tool's own name for a button, or the usual one.
+func (m *Model) buttonLabel(own words.Phrase, usual string) string {
 	if own.IsZero() {
 		return m.Say(usual)
 	}

@@ -30,10 +30,10 @@ func (m *Model) editor(call wire.Call) ui.UI {
 		})
 	}
 	var fields []ui.UI
-	tied := false
+	placed := false
 	for i, field := range describe.Fields(Arguments(call)) {
-		invalid := named && !tied && faulty == field.Name
-		tied = tied || invalid
+		invalid := named && !placed && faulty == field.Name
+		placed = placed || invalid
 		value := field.Value
 		if i < len(q.Values) {
 			value = q.Values[i]
@@ -43,7 +43,7 @@ func (m *Model) editor(call wire.Call) ui.UI {
 			label = m.Say("dialog.edit.json", "name", label)
 		}
 		a := attrs{"class", "yc-argument", "dir", "auto", "spellcheck", "false", "autocapitalize", "off", "value", value,
-			"aria-invalid", flag(invalid, "true"), "aria-describedby", flag(invalid, m.id("fault"))}
+			"aria-invalid", textIf(invalid, "true"), "aria-describedby", textIf(invalid, m.id("fault"))}
 		control := el("input", append(a, "type", "text", "autocomplete", "off"))
 		if strings.ContainsAny(field.Value, " \r\n") || field.Value == "" {
 			rows := min(10, 2+strings.Count(field.Value, "\n")+len(field.Value)/60)
@@ -51,6 +51,6 @@ func (m *Model) editor(call wire.Call) ui.UI {
 		}
 		fields = append(fields, el("label", attrs{"class", "yc-field"}, text("span", "yc-label", label), control), fault(invalid))
 	}
-	return div("yc-editor", append(fields, fault(!tied && !q.Fault.IsZero()),
+	return div("yc-editor", append(fields, fault(!placed && !q.Fault.IsZero()),
 		div("yc-actions", button("unedit", m.Say("dialog.edit.cancel")), button("save", m.Say("dialog.edit.save"))))...)
 }

@@ -44,8 +44,8 @@ func button(action, label string, more ...string) ui.UI {
 	return el("button", append(attrs{"type", "button", "tabindex", "0", "class", "yc-button", "data-do", action}, more...), ui.Text(label))
 }
 
-// flag gives an attribute's value for a condition.
-func flag(on bool, value string) string {
+// textIf returns value if the condition holds, and otherwise "".
+func textIf(on bool, value string) string {
 	if on {
 		return value
 	}
@@ -53,7 +53,7 @@ func flag(on bool, value string) string {
 }
 
 // unavailable is for aria-disabled. The disabled attribute would drop focus to the body.
-func unavailable(is bool) string { return flag(is, "true") }
+func unavailable(is bool) string { return textIf(is, "true") }
 
 // boolean is for the attributes that go-app sets as properties, where only "false" turns one off.
 func boolean(on bool) string { return strconv.FormatBool(on) }

@@ -18,7 +18,7 @@ func (m *Model) header() ui.UI {
 			text("span", "yc-name", m.agent("agent")),
 			when(m.Machine.Link >= machine.Offline, func() ui.UI { return text("span", "yc-badge", m.Say("chat.offline")) }),
 			div("yc-tools",
-				toggle("permissions", m.Say("permissions"), "data-count", flag(count > 0, strconv.Itoa(count))),
+				toggle("permissions", m.Say("permissions"), "data-count", textIf(count > 0, strconv.Itoa(count))),
 				button("new", m.Say("chat.new"), "class", "yc-quiet"),
 				toggle("delete", m.Say("chat.delete")),
 			),
@@ -34,7 +34,7 @@ func (m *Model) permissions() ui.UI {
 	}
 	var items []ui.UI
 	for _, permission := range m.Permissions {
-		items = append(items, m.memo(permission.ID+permission.Covers.Text, m.Stamp, func() ui.UI {
+		items = append(items, m.memo(permission.ID+permission.Covers.Text, m.Version, func() ui.UI {
 			covers, revoke := m.Catalogue.Say(permission.Covers), m.Say("permissions.revoke")
 			return el("li", nil,
 				div("yc-grow", el("div", nil, marked(covers)...), text("div", "yc-muted", m.Say("permissions."+string(permission.Scope)))),

@@ -12,7 +12,7 @@ import (
 var headings = map[string]string{"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6", "h6": "h6"}
 
 func (m *Model) block(node wire.Node) ui.UI {
-	return el("div", attrs{"class", "yc-block", "class", flag(node.Continues, "yc-continues"), "dir", "auto"}, m.node(node))
+	return el("div", attrs{"class", "yc-block", "class", textIf(node.Continues, "yc-continues"), "dir", "auto"}, m.node(node))
 }
 
 // node draws rendered Markdown. The server has made it safe already; tags and link schemes are
@@ -34,7 +34,7 @@ func (m *Model) node(node wire.Node) ui.UI {
 	case "h1", "h2", "h3", "h4", "h5", "h6":
 		return el(headings[node.Tag], nil, children...)
 	case "li":
-		return el("li", attrs{"class", flag(node.Continues, "yc-continues")}, children...)
+		return el("li", attrs{"class", textIf(node.Continues, "yc-continues")}, children...)
 	case "ol":
 		return el("ol", attrs{"start", node.Attr}, children...)
 	case "th", "td":

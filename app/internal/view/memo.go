@@ -5,7 +5,7 @@ import ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 // memo is a part of the view that go-app skips while its exported fields stay the same.
 type memo struct {
 	ui.Compo
-	Stamp, From, To, Edition int
+	Version, From, To, WordingVersion int
 
 	key string
 	// go-app keeps the first draw that it was given for a key, so draw must read what it shows
@@ -26,20 +26,20 @@ func (c *memo) Render() ui.UI { return c.draw() }
 // CompoID makes go-app replace the part's elements, not reuse them, when its key changes.
 func (c *memo) CompoID() string { return c.key }
 
-func (m *Model) memo(key string, stamp int, draw func() ui.UI) ui.UI {
-	return &memo{Stamp: stamp, Edition: m.Edition, key: key, draw: draw}
+func (m *Model) memo(key string, version int, draw func() ui.UI) ui.UI {
+	return &memo{Version: version, WordingVersion: m.WordingVersion, key: key, draw: draw}
 }
 
 // list is a long run of rows, of which few change at a time.
 type list struct {
 	// bounds gives the rows that exist now.
 	bounds func() (first, end int)
-	// stamp changes when any of a range of existing rows does.
-	stamp func(from, to int) int
-	row   func(i int) ui.UI
+	// version changes when any of a range of existing rows does.
+	version func(from, to int) int
+	row     func(i int) ui.UI
 	// spans are the sizes of the nested groups that hold the rows, largest first and ending in 1.
 	spans []int
-	// updated, if set, hears of each group that is drawn again.
+	// updated, if set, is called for each group that is drawn again.
 	updated func(from, span int, ctx ui.Context)
 }
 
@@ -62,7 +62,7 @@ func (m *Model) group(l *list, start, level int) ui.UI {
 			children = append(children, el("div", nil))
 			continue
 		}
-		child := &memo{Stamp: l.stamp(from, to), From: from, To: to, Edition: m.Edition, draw: func() ui.UI {
+		child := &memo{Version: l.version(from, to), From: from, To: to, WordingVersion: m.WordingVersion, draw: func() ui.UI {
 			if span == 1 {
 				return l.row(at)
 			}
@@ -73,5 +73,5 @@ func (m *Model) group(l *list, start, level int) ui.UI {
 		}
 		children = append(children, child)
 	}
-	return div(flag(level == len(l.spans)-1, "yc-rows")+flag(level == len(l.spans)-2, "yc-groups"), children...)
+	return div(textIf(level == len(l.spans)-1, "yc-rows")+textIf(level == len(l.spans)-2, "yc-groups"), children...)
 }

@@ -20,7 +20,7 @@ func rawStart(call wire.Call) int {
 func (m *Model) payload(call func() wire.Call) ui.UI {
 	c := call()
 	loading := len(c.Payload) < c.Pieces
-	return div(flag(c.Pieces > longList, "yc-long"),
+	return div(textIf(c.Pieces > longList, "yc-long"),
 		m.pieces(call, func(c wire.Call) []wire.Piece { return c.Payload[:rawStart(c)] }),
 		when(loading, func() ui.UI { return text("p", "yc-muted", m.Say("payload.loading")) }),
 		when(!loading && rawStart(c) == 0 && c.Pieces > 0, func() ui.UI { return text("p", "yc-muted", m.Say("payload.none")) }),
@@ -33,7 +33,7 @@ func (m *Model) details(call func() wire.Call) ui.UI {
 	if c.Server != "" {
 		origin = describe.Marked(c.Server) + " · " + origin
 	}
-	return el("details", attrs{"class", "yc-details", "class", flag(c.Pieces > longList, "yc-long")},
+	return el("details", attrs{"class", "yc-details", "class", textIf(c.Pieces > longList, "yc-long")},
 		text("summary", "", m.Say("dialog.details")),
 		text("p", "yc-origin", origin),
 		m.pieces(call, func(c wire.Call) []wire.Piece { return c.Payload[rawStart(c):] }),
@@ -44,10 +44,10 @@ func (m *Model) pieces(call func() wire.Call, of func(wire.Call) []wire.Piece) u
 	c := call()
 	return m.memo(c.Digest, len(of(c)), func() ui.UI {
 		return m.rows(&list{
-			bounds: func() (int, int) { return 0, len(of(call())) },
-			stamp:  func(int, int) int { return 0 },
-			row:    func(i int) ui.UI { return m.piece(of(call())[i]) },
-			spans:  pieceSpans,
+			bounds:  func() (int, int) { return 0, len(of(call())) },
+			version: func(int, int) int { return 0 },
+			row:     func(i int) ui.UI { return m.piece(of(call())[i]) },
+			spans:   pieceSpans,
 		})
 	})
 }
@@ -79,7 +79,7 @@ func (m *Model) piece(piece wire.Piece) ui.UI {
 	if piece.Text == "" {
 		body = text("div", "yc-muted", m.Say("payload.empty"))
 	}
-	return el("div", attrs{"class", "yc-piece", "class", flag(piece.Continues, "yc-continues"), "data-kind", string(piece.Kind)}, heading, body)
+	return el("div", attrs{"class", "yc-piece", "class", textIf(piece.Continues, "yc-continues"), "data-kind", string(piece.Kind)}, heading, body)
 }
 
 func (m *Model) problem(call wire.Call) ui.UI {

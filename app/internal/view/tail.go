@@ -7,17 +7,17 @@ import ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 type tail struct {
 	group, parent *ui.Context
 	entry, from   int
-	// What the Model's and the entry's stamps were when the whole view was last drawn.
-	stamp, entryStamp int
+	// What the Model's and the entry's versions were when the whole view was last drawn.
+	version, entryVersion int
 }
 
-// noteTail hears of each group of reply n's blocks that is drawn again, outermost first.
+// noteTail is called for each group of reply n's blocks that is drawn again, outermost first.
 func (m *Model) noteTail(n, from, span int, ctx ui.Context) {
 	switch entry := m.Transcript.At(n); {
 	case span == blockSpans[0]:
 		m.tail = tail{parent: &ctx}
 	case span == blockSpans[1] && len(entry.Blocks) <= from+span:
-		m.tail = tail{&ctx, m.tail.parent, n, from, m.Stamp, entry.Stamp}
+		m.tail = tail{&ctx, m.tail.parent, n, from, m.Version, entry.Version}
 	}
 }
 
@@ -26,11 +26,11 @@ func (m *Model) noteTail(n, from, span int, ctx ui.Context) {
 func (m *Model) UpdateTail() bool {
 	t := m.tail
 	first, end := m.Transcript.Bounds()
-	if t.group == nil || t.stamp != m.Stamp || t.entry != end-1 || m.Transcript.Stamp(first, t.entry) > t.entryStamp {
+	if t.group == nil || t.version != m.Version || t.entry != end-1 || m.Transcript.Version(first, t.entry) > t.entryVersion {
 		return false
 	}
-	stamps := m.Transcript.At(t.entry).BlockStamps
-	if len(stamps) <= t.from || len(stamps) > t.from+blockSpans[1] || t.from > 0 && stamps[t.from-1] > t.entryStamp {
+	versions := m.Transcript.At(t.entry).BlockVersions
+	if len(versions) <= t.from || len(versions) > t.from+blockSpans[1] || t.from > 0 && versions[t.from-1] > t.entryVersion {
 		return false
 	}
 	t.group.Update()

@@ -42,8 +42,8 @@ func TestDrawingOnlyTheTailShowsWhatAWholeDrawWould(t *testing.T) {
 		case 1:
 			text.N = max(last-1, 0)
 		case 2, 3:
-			m.Away = !m.Away
-			m.Stamp++
+			m.ScrolledUp = !m.ScrolledUp
+			m.Version++
 		}
 		if entry := m.Transcript.At(text.N); entry != nil {
 			text.At = max(len(entry.Blocks)-random.IntN(4), 0)

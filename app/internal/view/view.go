@@ -22,17 +22,17 @@ type Model struct {
 	AgentName   string
 	// Prefix starts every id attribute, since a go-app host shares its document with the widget.
 	Prefix string
-	// Alone shows the dialog with no chat around it.
-	Alone bool
+	// DialogOnly shows the dialog with no chat around it.
+	DialogOnly bool
 	// Panel is the action whose panel is open under the header, if any.
 	Panel string
-	// Away means that the end of the transcript is off screen.
-	Away bool
-	// Paged means that earlier messages have been asked for.
-	Paged bool
+	// ScrolledUp means that the end of the transcript is off screen.
+	ScrolledUp bool
+	// EarlierAsked means that earlier messages have been asked for.
+	EarlierAsked bool
 
-	// Stamp changes with anything but the transcript, and Edition with the wording.
-	Stamp, Edition int
+	// Version changes with anything but the transcript, and WordingVersion with the wording.
+	Version, WordingVersion int
 
 	tail tail
 }
@@ -40,15 +40,15 @@ type Model struct {
 // Render draws the whole widget.
 func (m *Model) Render() ui.UI {
 	m.tail = tail{}
-	if m.Alone {
+	if m.DialogOnly {
 		return el("div", attrs{"class", "yc yc-alone"},
-			div("yc-status-home yc-hidden"), m.memo("", m.Stamp, m.dialog))
+			div("yc-status-home yc-hidden"), m.memo("", m.Version, m.dialog))
 	}
 	return el("div", attrs{"class", "yc", "part", "chat", "data-state", string(m.Machine.State)},
-		m.memo("", m.Stamp, m.header),
-		m.log(),
-		m.memo("", m.Stamp, m.footer),
-		m.memo("", m.Stamp, m.dialog),
+		m.memo("", m.Version, m.header),
+		m.transcript(),
+		m.memo("", m.Version, m.footer),
+		m.memo("", m.Version, m.dialog),
 	)
 }
 

@@ -19,7 +19,7 @@ func (h *hostEvents) fire(name string, detail map[string]any) {
 }
 
 func (h *hostEvents) queue(name string, detail map[string]any) {
-	if !h.model.Alone {
+	if !h.model.DialogOnly {
 		h.waiting = append(h.waiting, func() { h.fire(name, detail) })
 	}
 }

@@ -117,7 +117,7 @@ func (f *fields) saveEdit() {
 // The first time that it meets a question, it restores what was stored for that question.
 func (f *fields) syncProgress(dialogOpen bool) {
 	switch m := f.model.Machine; {
-	case f.model.Alone: // the question does not outlast the page
+	case f.model.DialogOnly: // the question does not outlast the page
 	case m.Question.ID == "":
 		// Before the first snapshot, it is not known whether the stored question still waits.
 		if f.storing != "" || m.Link == machine.Online {

@@ -123,7 +123,7 @@ func (f *focus) save() (p previousFocus) {
 // and takes what is typed for commands.
 func (f *focus) restore(to previousFocus) {
 	arrive := func() {
-		if !f.returnTo(to) && !f.model.Alone {
+		if !f.returnTo(to) && !f.model.DialogOnly {
 			f.find(".yc-draft").Call("focus")
 		}
 		f.gestures.noteFocused()

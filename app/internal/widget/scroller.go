@@ -30,8 +30,8 @@ func (s *scroller) listen(c *controls) {
 	s.element, s.following = s.find(".yc-log"), true
 	s.observer("IntersectionObserver", func(entry ui.Value) {
 		s.notePosition()
-		if away := !entry.Get("isIntersecting").Bool() && !s.following; away != s.model.Away {
-			s.model.Away = away
+		if scrolledUp := !entry.Get("isIntersecting").Bool() && !s.following; scrolledUp != s.model.ScrolledUp {
+			s.model.ScrolledUp = scrolledUp
 			s.changed()
 		}
 	}, map[string]any{"root": s.element, "rootMargin": "40px"}).Call("observe", s.find(".yc-end"))
@@ -71,7 +71,7 @@ func (s *scroller) follow() {
 }
 
 func (s *scroller) jumpToLatest() {
-	s.following, s.model.Away = true, false
+	s.following, s.model.ScrolledUp = true, false
 	s.follow()
 	s.changed()
 }
@@ -82,17 +82,17 @@ func (s *scroller) trim(entries []wire.Entry) {
 		return
 	}
 	if s.notePosition(); s.focused().Equal(s.find(".yc-draft")) {
-		s.following, s.model.Away = true, false
+		s.following, s.model.ScrolledUp = true, false
 	}
 	if s.following && !s.element.Call("matches", ":focus-within").Bool() {
 		s.model.Transcript.Trim()
-		s.model.Paged = false
+		s.model.EarlierAsked = false
 	}
 }
 
 func (s *scroller) showEarlier() {
 	if first, _ := s.model.Transcript.Bounds(); first > 0 {
-		s.model.Paged, s.following = true, false
+		s.model.EarlierAsked, s.following = true, false
 		s.post(machine.Errand{Request: wire.Request{Type: wire.WantEarlier, Before: first}})
 	}
 }

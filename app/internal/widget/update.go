@@ -7,7 +7,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// This file has the way of one event: through the machine, then the view, then the effects.
+// Each event goes through the machine, then the view is drawn, and then the effects are performed.
 
 // drawing is the state of the view's updates.
 type drawing struct {
@@ -16,8 +16,8 @@ type drawing struct {
 	busy, dirty bool
 	// effects wait until the view shows the state that they belong to.
 	effects []machine.Effect
-	// stamp is the Model's Stamp at the last draw.
-	stamp    int
+	// version is the Model's Version at the last draw.
+	version  int
 	warmedUp bool
 }
 
@@ -29,7 +29,7 @@ func (w *Widget) receive(event wire.Event) {
 	case wire.Alive:
 		return
 	case wire.Snapshot:
-		m.Permissions, m.Suggestions, m.Paged = event.Permissions, event.Suggestions, false
+		m.Permissions, m.Suggestions, m.EarlierAsked = event.Permissions, event.Suggestions, false
 	case wire.PermissionsChanged:
 		m.Permissions = event.Permissions
 	case wire.EntriesChanged:
@@ -40,11 +40,11 @@ func (w *Widget) receive(event wire.Event) {
 		}
 	}
 	asks := event.State != nil && event.State.Phase == wire.AwaitingConfirm || event.Type == wire.Rejected
-	w.post(machine.Received{Event: event, Typing: asks && !m.Alone && w.composer.wouldInterrupt()})
+	w.post(machine.Received{Event: event, Typing: asks && !m.DialogOnly && w.composer.wouldInterrupt()})
 	if !w.drawing.warmedUp && m.Machine.State == machine.Streaming {
 		// The wait for a model's first token is time to spare.
 		w.drawing.warmedUp = true
-		w.page.after(0, m.Rehearse)
+		w.page.after(0, m.WarmUp)
 	}
 }
 
@@ -59,7 +59,7 @@ func (w *Widget) post(event machine.Event) {
 		case machine.Redial:
 			w.link.redial()
 		case machine.Keep:
-			if !w.Model.Alone {
+			if !w.Model.DialogOnly {
 				w.storage.setRefusals(effect)
 			}
 		case machine.ClearDraft:
@@ -85,7 +85,7 @@ func (w *Widget) post(event machine.Event) {
 
 // changed has everything drawn again but the transcript's unchanged entries.
 func (w *Widget) changed() {
-	w.Model.Stamp++
+	w.Model.Version++
 	w.redraw()
 }
 
@@ -110,8 +110,8 @@ func (w *Widget) redraw() {
 			w.status.waitForFocus()
 		}
 		w.perform()
-		changed := d.stamp != w.Model.Stamp
-		if d.stamp = w.Model.Stamp; changed {
+		changed := d.version != w.Model.Version
+		if d.version = w.Model.Version; changed {
 			w.dialog.observe()
 			w.fields.syncProgress(w.dialog.isOpen)
 		}

@@ -90,7 +90,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.dialog = newDialog(e, controls, w.fields, w.focus, w.status, w.prose)
 	w.composer = &composer{env: e, storage: w.storage}
 	w.scroller = &scroller{env: e, send: func(r wire.Request) { w.link.send(r) }}
-	if w.Model.Alone {
+	if w.Model.DialogOnly {
 		w.link = &standIn{page: w.page, receive: w.receive}
 		w.post(machine.Received{Event: wire.Event{Type: wire.Snapshot, State: &wire.State{Phase: wire.Idle}}})
 		return
@@ -110,16 +110,16 @@ func (w *Widget) Configure(c Config) {
 	old := w.config
 	w.config = c
 	w.storage.server, w.storage.name = c.Server, c.Name
-	if lang := w.page.language(); !reflect.DeepEqual(c.Messages, old.Messages) || c.AgentName != old.AgentName || lang != w.language || w.Model.Edition == 0 {
+	if lang := w.page.language(); !reflect.DeepEqual(c.Messages, old.Messages) || c.AgentName != old.AgentName || lang != w.language || w.Model.WordingVersion == 0 {
 		w.language = lang
 		w.Model.Catalogue, w.Model.AgentName = catalogue(w.page, lang, c.Messages), c.AgentName
-		w.Model.Edition++
+		w.Model.WordingVersion++
 	} else if reflect.DeepEqual(c, old) {
 		return
 	}
 	w.post(machine.Configured{Options: machine.Options{TypeAhead: c.TypeAhead, Speak: machine.Speech(c.Speak)}})
 	switch {
-	case w.Model.Alone:
+	case w.Model.DialogOnly:
 	case w.link == nil:
 		w.post(w.storage.refusals())
 		w.switchTo(w.chosenConversation())
@@ -159,7 +159,7 @@ func (w *Widget) Close() {
 	if w.link != nil {
 		w.link.close()
 	}
-	if !w.Model.Alone {
+	if !w.Model.DialogOnly {
 		w.composer.save()
 	}
 	w.dialog.remove()
@@ -180,7 +180,7 @@ func (w *Widget) chosenConversation() string {
 
 func (w *Widget) switchTo(conversation string) {
 	w.Model.Transcript.Apply(wire.Event{Type: wire.Snapshot})
-	w.Model.Panel, w.Model.Paged = "", false
+	w.Model.Panel, w.Model.EarlierAsked = "", false
 	w.post(machine.Switched{Conversation: conversation})
 	w.connect(conversation)
 }

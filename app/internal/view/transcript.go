@@ -17,18 +17,18 @@ var (
 // longList is the number of blocks or pieces past which those off screen are not laid out.
 const longList = 32
 
-func (m *Model) log() ui.UI {
+func (m *Model) transcript() ui.UI {
 	first, end := m.Transcript.Bounds()
 	return el("div", attrs{"class", "yc-log", "part", "transcript", "role", "log", "aria-live", "off", "tabindex", "0", "aria-label", m.Say("transcript.name")},
 		when(end == 0, m.welcome),
-		when(first > 0 || m.Paged, func() ui.UI {
+		when(first > 0 || m.EarlierAsked, func() ui.UI {
 			key := "transcript.earlier"
 			if first == 0 {
 				key = "transcript.start"
 			}
 			return button("earlier", m.Say(key), "class", "yc-quiet yc-earlier", "aria-disabled", unavailable(first == 0))
 		}),
-		m.rows(&list{bounds: m.Transcript.Bounds, stamp: m.Transcript.Stamp, row: m.entry, spans: entrySpans}),
+		m.rows(&list{bounds: m.Transcript.Bounds, version: m.Transcript.Version, row: m.entry, spans: entrySpans}),
 		div("yc-end"),
 	)
 }
@@ -50,7 +50,7 @@ func (m *Model) entry(n int) ui.UI {
 		return el("div", attrs{"class", "yc-entry yc-user", "part", "message user"},
 			text("h2", "yc-hidden", m.Say("transcript.you")), el("p", attrs{"dir", "auto"}, ui.Text(entry.Text)))
 	case entry.Kind == wire.ReplyEntry:
-		return el("div", attrs{"class", "yc-entry yc-reply", "class", flag(len(entry.Blocks) > longList, "yc-long"), "part", "message reply"},
+		return el("div", attrs{"class", "yc-entry yc-reply", "class", textIf(len(entry.Blocks) > longList, "yc-long"), "part", "message reply"},
 			m.memo("who", 0, func() ui.UI { return text("h2", "yc-who", m.agent("agent")) }),
 			m.rows(m.blocks(n)),
 			when(entry.Unfinished != nil, func() ui.UI { return text("p", "yc-unfinished", m.Catalogue.Say(*entry.Unfinished)) }),
@@ -58,7 +58,7 @@ func (m *Model) entry(n int) ui.UI {
 				return button("copy", m.Say("copy"), "class", "yc-quiet yc-copy", "data-id", strconv.Itoa(n), "aria-label", m.Say("copy.reply"))
 			}))
 	case entry.Step != nil:
-		return m.memo(entry.Step.Call.ID, entry.Stamp, func() ui.UI { return m.step(n) })
+		return m.memo(entry.Step.Call.ID, entry.Version, func() ui.UI { return m.step(n) })
 	case entry.Notice != nil:
 		return el("p", attrs{"class", "yc-entry yc-notice", "part", "notice"}, ui.Text(m.Catalogue.Say(*entry.Notice)))
 	}
@@ -67,10 +67,10 @@ func (m *Model) entry(n int) ui.UI {
 
 func (m *Model) blocks(n int) *list {
 	return &list{
-		bounds: func() (int, int) { return 0, len(m.Transcript.At(n).Blocks) },
-		stamp:  func(_, to int) int { return m.Transcript.At(n).BlockStamps[to-1] },
-		row:    func(i int) ui.UI { return m.block(m.Transcript.At(n).Blocks[i]) },
-		spans:  blockSpans,
+		bounds:  func() (int, int) { return 0, len(m.Transcript.At(n).Blocks) },
+		version: func(_, to int) int { return m.Transcript.At(n).BlockVersions[to-1] },
+		row:     func(i int) ui.UI { return m.block(m.Transcript.At(n).Blocks[i]) },
+		spans:   blockSpans,
 
 		updated: func(from, span int, ctx ui.Context) { m.noteTail(n, from, span, ctx) },
 	}
