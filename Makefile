@@ -2,13 +2,19 @@
 ARGS ?=
 PREFIX ?= $(HOME)/.local
 export PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
-COMMAND = go build -o bin/yourcall ./server/cmd/yourcall
-TEST = YOURCALL_BIN=$(CURDIR)/bin/yourcall go test -count=1 -timeout 60m
+# A plain `go build` embeds the committed widget. With this flag it embeds the one just built.
+FRESH = -overlay $(CURDIR)/.cache/widget/overlay.json
+COMMAND = go build $(FRESH) -o bin/yourcall ./server/cmd/yourcall
+TEST = YOURCALL_BIN=$(CURDIR)/bin/yourcall go test $(FRESH) -count=1 -timeout 60m
+# NO_BROWSER is the packages whose tests need no browser.
+NO_BROWSER = $$(go list ./... | grep -v /e2e)
+# RACE=-race runs those with the race detector, which needs a C compiler.
+RACE ?=
 TAGS = reader,install,real
 # REAL is the packages that have tests behind the build tag real.
 REAL = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^//go:build.*real' ./app ./e2e ./server)))
 
-.PHONY: run quick build install dist test test-reader test-real lint budget bench
+.PHONY: run quick build widget install dist check test test-install test-reader test-real lint bench
 
 run: quick ## serve the demo
 	@bin/yourcall serve $(ARGS)
@@ -21,6 +27,9 @@ build: ## write bin/yourcall, and fail if the wasm or the loader is over its siz
 	go run ./wasm/build
 	$(COMMAND)
 
+widget: ## write the committed widget, which the Go module and an npm install from git carry
+	go run ./wasm/build -committed
+
 install: build ## copy the command to PREFIX/bin
 	install -d $(PREFIX)/bin
 	install bin/yourcall $(PREFIX)/bin/yourcall
@@ -28,10 +37,17 @@ install: build ## copy the command to PREFIX/bin
 dist: build ## write the npm package and a release archive to dist/
 	go run ./wasm/dist
 
+check: ## run the quick tests that need no browser
+	go test -short $(RACE) $(ARGS) $(NO_BROWSER)
+
 test: quick ## run the Go and browser tests
 	@.ci/install browsers
-	$(TEST) $(ARGS) $$(go list ./... | grep -v /e2e)
+	$(TEST) $(RACE) $(ARGS) $(NO_BROWSER)
 	$(TEST) -p 1 -parallel 6 $(ARGS) ./e2e/...
+
+test-install: ## install the last commit in each of the five ways, and use it
+	@.ci/install browsers
+	go test -count=1 -timeout 60m -tags install -run TestInstalls $(ARGS) ./e2e/examples
 
 test-reader: quick ## run the tests that listen to Orca
 	@.ci/install browsers reader
@@ -48,9 +64,6 @@ lint:
 	GOOS=js GOARCH=wasm golangci-lint run ./app/... ./wasm ./examples/go-app/...
 	npx eslint .
 	npx tsc
-
-budget: ## check the size budgets, and leave the files that tests use alone
-	go run ./wasm/build -out .cache/budget
 
 bench: build ## measure the widget beside its peers
 	go run ./e2e/bench $(ARGS)

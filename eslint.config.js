@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/dist/", "bin/", ".cache/", "server/internal/web/assets/built/"] },
+  { ignores: ["**/dist/", "bin/", ".cache/", "yourcall.js", "server/internal/web/assets/built/"] },
   js.configs.recommended,
   {
     files: ["**/*.{js,mjs,jsx}"],

@@ -31,7 +31,7 @@ func nodeExample(t *testing.T, name string) string {
 	type manifest struct{ Dependencies, DevDependencies map[string]string }
 	var example, root manifest
 	check(t, json.Unmarshal([]byte(read(Root(), "examples", name, "package.json")), &example))
-	check(t, json.Unmarshal([]byte(read(Root(), "package.json")), &root))
+	check(t, json.Unmarshal([]byte(read(Root(), ".ci", "package.json")), &root))
 	packages := example.Dependencies
 	maps.Copy(packages, example.DevDependencies)
 	if want := "file:../../dist/" + filepath.Base(released(t, "*.tgz")); packages["yourcall"] != want {

@@ -2,13 +2,13 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/andybalholm/brotli"
+
+	"github.com/yourcall/yourcall/wasm/internal/widget"
 )
 
 // The most that a browser may have to download, in bytes of brotli.
@@ -17,39 +17,43 @@ const (
 	loaderBudget = 12_000
 )
 
-// publish writes a file with its .br and .gz, unless they are there already. Browsers ask for
-// brotli only over HTTPS and on localhost.
-func publish(path string, content []byte, quick bool, budget int64) error {
-	if old, _ := os.ReadFile(path); bytes.Equal(old, content) {
-		if info, err := os.Stat(path + ".br"); err == nil && (quick || info.Size() <= budget) {
-			return nil
-		}
-	}
+func compress(content []byte, quick bool) []byte {
 	quality := brotli.BestCompression
 	if quick {
 		quality = 4
 	}
-	var br, gz bytes.Buffer
-	for _, w := range []io.WriteCloser{brotli.NewWriterOptions(&br, brotli.WriterOptions{Quality: quality, LGWin: 24}), gzip.NewWriter(&gz)} {
-		if _, err := w.Write(content); err != nil {
-			return err
+	var packed bytes.Buffer
+	w := brotli.NewWriterOptions(&packed, brotli.WriterOptions{Quality: quality, LGWin: 24})
+	_, _ = w.Write(content) // writing to memory cannot fail
+	_ = w.Close()
+	return packed.Bytes()
+}
+
+// compressWasm saves the slow compression where an earlier build, in one of the folders, has the
+// same wasm. It then sets manifest.Quick to that build's.
+func compressWasm(wasm []byte, manifest *widget.Manifest, folders ...string) []byte {
+	for _, folder := range folders {
+		earlier, err := widget.ReadManifest(folder)
+		if err != nil || earlier.Wasm != manifest.Wasm || earlier.Quick && !manifest.Quick {
+			continue
 		}
-		if err := w.Close(); err != nil {
-			return err
+		if packed, err := os.ReadFile(filepath.Join(folder, widget.WasmFile)); err == nil {
+			manifest.Quick = earlier.Quick
+			return packed
 		}
 	}
-	fmt.Fprintf(os.Stderr, "%s: %d bytes, %d in brotli, %d in gzip\n", filepath.Base(path), len(content), br.Len(), gz.Len())
-	if !quick && int64(br.Len()) > budget {
-		return fmt.Errorf("%s is %d bytes in brotli, over its budget of %d", filepath.Base(path), br.Len(), budget)
+	packed := compress(wasm, manifest.Quick)
+	fmt.Fprintf(os.Stderr, "%s: %d bytes, %d in brotli\n", manifest.Wasm, len(wasm), len(packed))
+	return packed
+}
+
+// checkBudgets passes a quickly compressed wasm, whose size is not the one that is released.
+func checkBudgets(files map[string][]byte, quick bool) error {
+	if size := len(files[widget.LoaderFile]); size > loaderBudget {
+		return fmt.Errorf("the loader is %d bytes in brotli, over its budget of %d", size, loaderBudget)
 	}
-	// The plain file goes last, so that it vouches for the others.
-	for _, file := range []struct {
-		suffix  string
-		content []byte
-	}{{".br", br.Bytes()}, {".gz", gz.Bytes()}, {"", content}} {
-		if err := os.WriteFile(path+file.suffix, file.content, 0o644); err != nil {
-			return err
-		}
+	if size := len(files[widget.WasmFile]); size > wasmBudget && !quick {
+		return fmt.Errorf("the wasm is %d bytes in brotli, over its budget of %d", size, wasmBudget)
 	}
 	return nil
 }

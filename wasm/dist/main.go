@@ -10,12 +10,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+
+	"github.com/yourcall/yourcall/wasm/internal/notices"
+	"github.com/yourcall/yourcall/wasm/internal/widget"
 )
 
-const (
-	widgetFolder   = "server/internal/web/assets/built"
-	commandPackage = "./server/cmd/yourcall"
-)
+const commandPackage = "./server/cmd/yourcall"
 
 // files is a folder's content by name.
 type files map[string][]byte
@@ -38,7 +38,7 @@ func dist(out, command string) error {
 	// The package's version is that of the whole release.
 	var manifest struct{ Version string }
 	if err := json.Unmarshal(pkg["package.json"], &manifest); err != nil {
-		return fmt.Errorf("wasm/npm/package.json: %w", err)
+		return fmt.Errorf("package.json: %w", err)
 	}
 	release, err := commandRelease(command, manifest.Version)
 	if err != nil {
@@ -70,9 +70,12 @@ func commandRelease(command, version string) (files, error) {
 		}
 		defer os.RemoveAll(dir)
 		command = filepath.Join(dir, commandName())
+		build := exec.Command("go", "build", "-overlay", filepath.Join(widget.Fresh, widget.OverlayFile),
+			"-trimpath", "-ldflags=-s -w -X main.version=v"+version, "-o", command, commandPackage)
 		// Without cgo, the command needs no C library of a particular age.
-		if _, err := goTool([]string{"CGO_ENABLED=0"}, "build", "-trimpath", "-ldflags=-s -w -X main.version=v"+version, "-o", command, commandPackage); err != nil {
-			return nil, err
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		if err := build.Run(); err != nil {
+			return nil, fmt.Errorf("go build: %w", err)
 		}
 	}
 	release := files{}
@@ -81,17 +84,7 @@ func commandRelease(command, version string) (files, error) {
 		release[commandName()], err = os.ReadFile(command)
 	}
 	if err == nil {
-		release["NOTICES.txt"], err = notices(wasmProgram, program{path: commandPackage})
+		release["NOTICES.txt"], err = notices.Of(notices.Wasm, notices.Program{Path: commandPackage})
 	}
 	return release, err
-}
-
-func goTool(env []string, args ...string) ([]byte, error) {
-	command := exec.Command("go", args...)
-	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
-	output, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("go %s: %w", args[0], err)
-	}
-	return output, nil
 }

@@ -1,39 +1,45 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
+	"io"
+	"os"
+	"path/filepath"
 
-	"github.com/yourcall/yourcall/app/words"
+	"github.com/andybalholm/brotli"
+
+	"github.com/yourcall/yourcall/wasm/internal/widget"
 )
 
-var wasmName = regexp.MustCompile(`yourcall-[0-9a-f]+\.wasm`)
-
+// npmPackage returns the files that wasm/npm/prepare.js makes for an install from git, but of the
+// fresh widget.
 func npmPackage() (files, error) {
-	pkg := files{}
-	if err := pkg.add(widgetFolder + "/yourcall.js"); err != nil {
+	built, err := widget.ReadManifest(widget.Fresh)
+	if err != nil {
 		return nil, fmt.Errorf("%w; run `make build` first, from the module's root", err)
 	}
-	err := pkg.add(widgetFolder+"/"+string(wasmName.Find(pkg["yourcall.js"])), "LICENSE",
-		"wasm/npm/package.json", "wasm/npm/README.md", "wasm/npm/yourcall.d.ts", "wasm/npm/custom-elements.json")
-	if err == nil {
-		pkg["en.json"], err = catalogue()
-	}
-	if err == nil {
-		pkg["NOTICES.txt"], err = notices(wasmProgram)
-	}
-	return pkg, err
-}
-
-// catalogue returns every English sentence, in the form that the messages property takes.
-func catalogue() ([]byte, error) {
-	all := map[string]any{}
-	for key, message := range words.English().Messages {
-		if all[key] = message; len(message) == 1 {
-			all[key] = message["other"]
+	pkg := files{}
+	for name, packed := range map[string]string{"yourcall.js": widget.LoaderFile, built.Wasm: widget.WasmFile} {
+		content, err := os.ReadFile(filepath.Join(widget.Fresh, packed))
+		if err == nil {
+			pkg[name], err = io.ReadAll(brotli.NewReader(bytes.NewReader(content)))
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	text, err := json.MarshalIndent(all, "", "  ")
-	return append(text, '\n'), err
+	if err := pkg.add(filepath.Join(widget.Fresh, widget.CatalogueFile), filepath.Join(widget.Fresh, widget.NoticesFile),
+		"LICENSE", "package.json", "wasm/npm/README.md", "wasm/npm/yourcall.d.ts", "wasm/npm/custom-elements.json"); err != nil {
+		return nil, err
+	}
+	var manifest map[string]json.RawMessage
+	if err := json.Unmarshal(pkg["package.json"], &manifest); err != nil {
+		return nil, fmt.Errorf("package.json: %w", err)
+	}
+	// npm would run prepare when it installs or publishes the folder, which does not have that script.
+	delete(manifest, "scripts")
+	pkg["package.json"], err = json.MarshalIndent(manifest, "", "  ")
+	return pkg, err
 }

@@ -1,51 +1,87 @@
-// Package assets serves the widget's loader and wasm.
+// Package assets serves the widget's loader and wasm. `make widget` writes the files that it embeds.
 package assets
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
-	"embed"
-	"encoding/hex"
-	"io/fs"
-	"log"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"path"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/andybalholm/brotli"
 )
 
-//go:embed built
-var embedded embed.FS
+var (
+	//go:embed widget/yourcall.js.br
+	loaderBrotli []byte
+	//go:embed widget/yourcall.wasm.br
+	wasmBrotli []byte
+	//go:embed widget/widget.json
+	manifest []byte
+)
 
-const loader = "yourcall.js"
-
-type file struct {
+// body is a file in one content coding.
+type body struct {
 	content []byte
 	tag     string
 }
 
-// files reads the widget once, and builds it first if this program was compiled without it.
-var files = sync.OnceValues(func() (map[string]file, error) {
-	folder, _ := fs.Sub(embedded, "built")
-	if _, err := fs.Stat(folder, loader); err != nil {
-		if folder, err = buildFromSource(); err != nil {
-			log.Print(err)
-			return nil, err
-		}
+// file holds a body for each content coding. All but brotli's are made when they are first asked for.
+type file struct {
+	contentType, cacheControl string
+	codings                   map[string]func() body
+}
+
+var files = sync.OnceValue(func() map[string]file {
+	var built struct{ Wasm string }
+	must(json.Unmarshal(manifest, &built))
+	return map[string]file{
+		"yourcall.js": {"text/javascript; charset=utf-8", "no-cache", codings(loaderBrotli)},
+		built.Wasm:    {"application/wasm", "public, max-age=31536000, immutable", codings(wasmBrotli)},
 	}
-	names, err := fs.Glob(folder, "yourcall*")
-	all := map[string]file{}
-	for _, name := range names {
-		content, err := fs.ReadFile(folder, name)
-		if err != nil {
-			return nil, err
-		}
-		sum := sha256.Sum256(content)
-		all[name] = file{content, `"` + hex.EncodeToString(sum[:8]) + `"`}
-	}
-	return all, err
 })
+
+func codings(packed []byte) map[string]func() body {
+	once := func(content func() []byte) func() body {
+		return sync.OnceValue(func() body {
+			made := content()
+			sum := sha256.Sum256(made)
+			return body{made, fmt.Sprintf(`"%x"`, sum[:8])}
+		})
+	}
+	plain := func() []byte {
+		content, err := io.ReadAll(brotli.NewReader(bytes.NewReader(packed)))
+		must(err)
+		return content
+	}
+	return map[string]func() body{
+		"br":       once(func() []byte { return packed }),
+		"identity": once(plain),
+		// Browsers ask for brotli only over HTTPS and on localhost.
+		"gzip": once(func() []byte {
+			var zipped bytes.Buffer
+			w := gzip.NewWriter(&zipped)
+			_, err := w.Write(plain())
+			must(errors.Join(err, w.Close()))
+			return zipped.Bytes()
+		}),
+	}
+}
+
+// must is for errors that only a damaged build can cause.
+func must(err error) {
+	if err != nil {
+		panic(fmt.Errorf("the widget in this program is damaged: %w", err))
+	}
+}
 
 // Handler serves yourcall.js and the wasm beside it, to pages of any origin: they hold no secret,
 // and a page that the server does not allow needs them in order to say so.
@@ -54,34 +90,26 @@ func Handler() http.Handler {
 		header := w.Header()
 		header.Set("Access-Control-Allow-Origin", "*")
 		header.Set("Cross-Origin-Resource-Policy", "cross-origin")
-		all, err := files()
-		if err != nil {
-			http.Error(w, "the widget is not built; the server's log says why", http.StatusInternalServerError)
-			return
-		}
 		name := path.Base(r.URL.Path)
-		chosen, found := all[name]
-		switch {
-		case found && name == loader:
-			header.Set("Content-Type", "text/javascript; charset=utf-8")
-			header.Set("Cache-Control", "no-cache")
-		case found && path.Ext(name) == ".wasm":
-			header.Set("Content-Type", "application/wasm")
-			header.Set("Cache-Control", "public, max-age=31536000, immutable")
-		default:
+		file, found := files()[name]
+		if !found {
 			http.NotFound(w, r)
 			return
 		}
-		for _, coding := range [][2]string{{"br", ".br"}, {"gzip", ".gz"}} {
-			if accepts(r, coding[0]) {
-				header.Set("Content-Encoding", coding[0])
-				chosen = all[name+coding[1]]
+		chosen := "identity"
+		for _, coding := range []string{"br", "gzip"} {
+			if accepts(r, coding) {
+				header.Set("Content-Encoding", coding)
+				chosen = coding
 				break
 			}
 		}
+		body := file.codings[chosen]()
+		header.Set("Content-Type", file.contentType)
+		header.Set("Cache-Control", file.cacheControl)
 		header.Add("Vary", "Accept-Encoding")
-		header.Set("ETag", chosen.tag)
-		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(chosen.content))
+		header.Set("ETag", body.tag)
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body.content))
 	})
 }
 

@@ -1,28 +1,32 @@
-package main
+// Package notices collects the licences of the code that is compiled into a program.
+package notices
 
 import (
 	"bytes"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-type program struct {
-	path string
-	env  []string
+// Program is a main package, and the environment that it is built in.
+type Program struct {
+	Path string
+	Env  []string
 }
 
 var (
-	wasmProgram = program{"./wasm", []string{"GOOS=js", "GOARCH=wasm"}}
-	legalFile   = regexp.MustCompile(`(?i)^(\w+-)?(licen[cs]e|copying|notice|patents)([-_][\w-]+)?(\.(md|txt))?$`)
+	// Wasm is the widget.
+	Wasm      = Program{"./wasm", []string{"GOOS=js", "GOARCH=wasm"}}
+	legalFile = regexp.MustCompile(`(?i)^(\w+-)?(licen[cs]e|copying|notice|patents)([-_][\w-]+)?(\.(md|txt))?$`)
 )
 
-// notices returns the licences of Go and of every module that is compiled into the programs.
-func notices(programs ...program) ([]byte, error) {
+// Of returns the licences of Go and of every module that is compiled into the programs.
+func Of(programs ...Program) ([]byte, error) {
 	root, err := goTool(nil, "env", "GOROOT")
 	if err != nil {
 		return nil, err
@@ -30,7 +34,7 @@ func notices(programs ...program) ([]byte, error) {
 	folders := map[string]string{"Go: its runtime, standard library and wasm_exec.js": strings.TrimSpace(string(root))}
 	for _, p := range programs {
 		const format = `{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}={{.Dir}}{{end}}{{end}}`
-		list, err := goTool(p.env, "list", "-deps", "-f", format, p.path)
+		list, err := goTool(p.Env, "list", "-deps", "-f", format, p.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -71,4 +75,14 @@ func legalTexts(folder string) ([]byte, error) {
 		return nil, fmt.Errorf("%s has no licence file, so its code cannot be released", folder)
 	}
 	return all, nil
+}
+
+func goTool(env []string, args ...string) ([]byte, error) {
+	command := exec.Command("go", args...)
+	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
+	output, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go %s: %w", args[0], err)
+	}
+	return output, nil
 }
