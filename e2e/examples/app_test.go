@@ -179,7 +179,7 @@ func denyThenAllow(t *testing.T, chat *Chat, workspace string) {
 	chat.Send("refund")
 	chat.Expect(FocusOn("Deny"), Titled("Refund 49.99 USD for order A-1042?"), Said("One tool proposed. Deny or allow."))
 	chat.Press(Enter)
-	chat.Expect(State("cancelled"), FocusOn("Message"), Said("Tools denied."), InTranscript("Tool skipped · refund"))
+	chat.Expect(State("cancelled"), FocusOn("Message"), Said("Tools denied."), InTranscript("Tool skipped: you denied it · refund"))
 	ran(0)
 	chat.Send("refund")
 	chat.Expect(FocusOn("Deny"))
