@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 )
 
@@ -70,8 +71,8 @@ func needs(value string) string {
 	return "dialog.edit.needs.number"
 }
 
-func fault(key string, field Field, pairs ...string) words.Phrase {
-	return words.New(key, append(pairs, "name", Line(field.Name), "field", field.Name)...)
+func fault(key string, field Field) words.Phrase {
+	return words.New(key, "name", Line(field.Name), "field", field.Name)
 }
 
 // Join is the reverse of Fields. Its error is a words.Phrase; where one field is at fault, the
@@ -89,7 +90,7 @@ func Join(fields []Field) (string, error) {
 			return "", fault("tools.field_not_json", field)
 		}
 		if err := Check("{" + members[i] + "}"); err != nil {
-			return "", fault("tools.field", field, "problem", err.Error())
+			return "", fault("tools.field", field).With("problem", words.Of(err))
 		}
 	}
 	arguments := "{" + strings.Join(members, ",") + "}"
@@ -100,10 +101,4 @@ func Join(fields []Field) (string, error) {
 }
 
 // quote writes a JSON string, and leaves <, > and & readable.
-func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
-}
+func quote(text string) string { return string(wire.Marshal(text)) }

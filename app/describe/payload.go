@@ -86,7 +86,8 @@ func (l *layout) member(path string) string {
 	}
 	path = shorten(path + step)
 	if len(step) > labelBytes/2 && !strings.HasSuffix(path, step) {
-		l.leaf(words.New("tools.long_name", "name", path).Text, name)
+		label := words.New("tools.long_name", "name", path)
+		l.add(wire.Piece{Kind: wire.Value, Label: label.Text, LabelSaid: &label, Text: name})
 	}
 	return path
 }

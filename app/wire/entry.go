@@ -68,7 +68,9 @@ type Step struct {
 	// Result is the start of what the tool returned or of its error; More counts the bytes left out.
 	Result string `json:"result,omitempty"`
 	More   int    `json:"more,omitempty"`
-	Millis int64  `json:"millis,omitempty"`
+	// Said is shown in place of Result, if the result is a sentence from the catalogue.
+	Said   *words.Phrase `json:"said,omitempty"`
+	Millis int64         `json:"millis,omitempty"`
 	// Undoable offers Undo; Undone says that it was used.
 	Undoable bool `json:"undoable,omitempty"`
 	Undone   bool `json:"undone,omitempty"`
@@ -83,8 +85,23 @@ type Text struct {
 	Blocks []Node `json:"blocks,omitempty"`
 	// Sentences are the whole sentences that this part completes, as plain text to speak.
 	Sentences []string `json:"sentences,omitempty"`
+	// Said has, by index, each of Sentences that holds words from the catalogue, such as "link" for
+	// an address. Its phrases are put together with nothing between them.
+	Said map[int][]words.Phrase `json:"said,omitempty"`
 	// Unfinished comes with the last part of a reply that was cut short, and goes into its entry.
 	Unfinished *words.Phrase `json:"unfinished,omitempty"`
+}
+
+// Translate puts Sentences in a catalogue's language.
+func (t *Text) Translate(catalogue words.Catalogue) {
+	for i := range t.Sentences {
+		if phrases, ok := t.Said[i]; ok {
+			t.Sentences[i] = ""
+			for _, phrase := range phrases {
+				t.Sentences[i] += catalogue.Say(phrase)
+			}
+		}
+	}
 }
 
 // Node is rendered Markdown. With no Tag it is text. The tags are p, h1 to h6, ul, ol, li,

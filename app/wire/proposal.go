@@ -91,6 +91,9 @@ type Piece struct {
 	Kind  PieceKind `json:"kind"`
 	Label string    `json:"label,omitempty"`
 	Text  string    `json:"text"`
+	// LabelSaid and Said are shown in place of Label and Text, where those are from the catalogue.
+	LabelSaid *words.Phrase `json:"labelSaid,omitempty"`
+	Said      *words.Phrase `json:"said,omitempty"`
 	// Continues joins the text to that of the piece before, which was cut at PieceBytes.
 	Continues bool `json:"continues,omitempty"`
 }

@@ -8,6 +8,7 @@ package words
 import (
 	"embed"
 	"encoding/json"
+	"errors"
 	"maps"
 	"strconv"
 	"strings"
@@ -95,6 +96,27 @@ func (p Phrase) With(name string, part Phrase) Phrase {
 // Plain makes a phrase of text that is in no catalogue.
 func Plain(text string) Phrase { return Phrase{Text: text} }
 
+// Of gives the phrase that an error is, or else its text. A phrase that the error has added words
+// to counts as text, so that those words are not lost.
+func Of(err error) Phrase {
+	if p, ok := errors.AsType[Phrase](err); ok && p.Text == err.Error() {
+		return p
+	}
+	return Plain(err.Error())
+}
+
+// Join makes one phrase of several, with a message that joins two, such as "{first}, {rest}".
+func Join(key string, phrases ...Phrase) Phrase {
+	switch len(phrases) {
+	case 0:
+		return Phrase{}
+	case 1:
+		return phrases[0]
+	}
+	half := len(phrases) / 2 // each level repeats the text below it, so there should be few
+	return New(key).With("first", Join(key, phrases[:half]...)).With("rest", Join(key, phrases[half:]...))
+}
+
 func (p Phrase) Error() string { return p.Text }
 
 // IsZero reports whether the phrase says nothing.
@@ -102,13 +124,10 @@ func (p Phrase) IsZero() bool { return p.Key == "" && p.Text == "" }
 
 // Say puts a phrase in the catalogue's language. A key that it lacks comes out in English.
 func (c Catalogue) Say(p Phrase) string {
-	forms := c.Messages[p.Key]
-	form, found := forms["other"]
 	count, err := strconv.Atoi(p.Args["count"])
-	if err == nil {
-		if exact, ok := forms[c.category(count)]; ok {
-			form, found = exact, true
-		}
+	form, found := c.form(p.Key, count, err == nil)
+	if !found && len(p.Parts) > 0 { // the catalogue may still have the parts
+		form, found = English().form(p.Key, count, err == nil)
 	}
 	if !found {
 		if p.Text == "" {
@@ -125,6 +144,17 @@ func (c Catalogue) Say(p Phrase) string {
 		}
 		return c.inWords(name, count)
 	})
+}
+
+// form finds a message, in the plural form that a count needs.
+func (c Catalogue) form(key string, count int, counted bool) (form string, found bool) {
+	if counted {
+		form, found = c.Messages[key][c.category(count)]
+	}
+	if !found {
+		form, found = c.Messages[key]["other"]
+	}
+	return form, found
 }
 
 func (c Catalogue) category(count int) string {

@@ -2,6 +2,7 @@ package words
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 )
 
@@ -50,5 +51,19 @@ func TestAPhraseInsideAPhraseIsTranslatedToo(t *testing.T) {
 	german := Catalogue{Messages: map[string]Message{"line.because": {"other": "{what} – {cause}"}, "line.done": {"other": "fertig"}}}
 	if got := german.Say(p); got != "X – fertig" || p.Text != "X: done" || p.Args["cause"] != "done" {
 		t.Errorf("got %q from %+v", got, p)
+	}
+}
+
+func TestAPartIsTranslatedInsideASentenceThatIsNot(t *testing.T) {
+	p := New("line.because", "what", "X").With("cause", New("line.done"))
+	if got := (Catalogue{Messages: map[string]Message{"line.done": {"other": "fertig"}}}).Say(p); got != "X: fertig" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOfKeepsWordsThatWereAddedToAPhrase(t *testing.T) {
+	done := New("line.done")
+	if same, more := Of(fmt.Errorf("%w", done)), Of(fmt.Errorf("not %w", done)); same.Key != "line.done" || more.Key != "" || more.Text != "not done" {
+		t.Errorf("got %#v and %#v", same, more)
 	}
 }

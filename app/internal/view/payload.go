@@ -7,6 +7,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 var pieceSpans = []int{256, 8, 1}
@@ -64,7 +65,15 @@ func (m *Model) label(piece wire.Piece) string {
 	case piece.Kind != wire.Value:
 		return m.Say("payload." + string(piece.Kind))
 	}
-	return describe.Marked(piece.Label)
+	return describe.Marked(m.saidOr(piece.LabelSaid, piece.Label))
+}
+
+// saidOr gives a phrase in the page's language, or the plain text if the server sent no phrase.
+func (m *Model) saidOr(phrase *words.Phrase, plain string) string {
+	if phrase == nil {
+		return plain
+	}
+	return m.Catalogue.Say(*phrase)
 }
 
 func (m *Model) piece(piece wire.Piece) ui.UI {
@@ -75,7 +84,7 @@ func (m *Model) piece(piece wire.Piece) ui.UI {
 	case label != "":
 		heading = text("div", "yc-label", label)
 	}
-	body := div("yc-text", marked(piece.Text)...)
+	body := div("yc-text", marked(m.saidOr(piece.Said, piece.Text))...)
 	if piece.Text == "" {
 		body = text("div", "yc-muted", m.Say("payload.empty"))
 	}

@@ -107,7 +107,7 @@ func (m *Model) step(n int) ui.UI {
 				div("yc-payload", m.payload(call)),
 				m.irreversible(step.Call, ""),
 				labelled("line.reason", step.Reason, nil),
-				labelled("line.result", step.Result, when(step.More > 0, func() ui.UI {
+				labelled("line.result", m.saidOr(step.Said, step.Result), when(step.More > 0, func() ui.UI {
 					return text("p", "yc-muted", m.Say("line.more", "count", strconv.Itoa(step.More)))
 				})),
 				m.details(call),

@@ -34,6 +34,10 @@ func (w *Widget) receive(event wire.Event) {
 		m.Permissions = event.Permissions
 	case wire.EntriesChanged:
 		w.scroller.trim(event.Entries)
+	case wire.TextAdded:
+		if event.Text != nil {
+			event.Text.Translate(m.Catalogue)
+		}
 	case wire.Payload:
 		if event.Part != nil && len(event.Part.Pieces) > 0 {
 			w.scroller.fetchPayload(event.Part.Call)

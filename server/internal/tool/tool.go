@@ -76,6 +76,9 @@ type Invocation struct {
 	User      string
 	Arguments json.RawMessage
 	Seen      []byte // from the Preview that the person saw
+	// Say, if not nil, takes the phrase that the person is shown in place of Run's text. Run calls it
+	// at most once, before it returns. The model still gets the text.
+	Say func(words.Phrase)
 }
 
 // Prepared is a call that is ready to be shown.
