@@ -32,8 +32,10 @@ var (
 // divided makes no difference.
 type splitter struct {
 	sentences []string
-	text      []rune // the sentence so far
-	maybeOver bool   // text ends with a stop that may belong to an abbreviation or a quotation
+	said      map[int][]words.Phrase // see wire.Text.Said
+	standIns  []standIn              // those in text, in order
+	text      []rune                 // the sentence so far
+	maybeOver bool                   // text ends with a stop that may belong to an abbreviation or a quotation
 
 	inAddress bool
 	trailing  []rune // punctuation that belongs to the sentence if the address ends here
@@ -62,7 +64,8 @@ func (s *splitter) notice(r rune) {
 			start--
 		}
 		if word := string(s.text[start:]); word == "www." || len(word) > 3 && strings.HasSuffix(word, "://") {
-			s.text, s.inAddress = append(s.text[:start], []rune(words.New("markdown.link").Text)...), true
+			s.replace(start, words.New("markdown.link"))
+			s.inAddress = true
 		}
 	case '"':
 		for i := start - 1; i >= 0 && strings.ContainsRune("{[ ", s.text[i]); i-- {
@@ -72,7 +75,8 @@ func (s *splitter) notice(r rune) {
 			}
 		}
 		if s.depth > 0 {
-			s.text, s.inString = append(s.text[:start], []rune(words.New("markdown.data").Text)...), true
+			s.replace(start, words.New("markdown.data"))
+			s.inString = true
 		}
 	}
 }
@@ -201,20 +205,36 @@ func (s *splitter) endBlock() {
 	s.newBlock, s.inString = true, false
 }
 
-func (s *splitter) announce(sentence string) {
+func (s *splitter) announce(sentence words.Phrase) {
 	s.endBlock()
 	if s.depth == 0 { // or it is the indented middle of some JSON
-		s.sentences = append(s.sentences, sentence)
+		s.add(sentence.Text, []words.Phrase{sentence})
 	}
 }
 
-func (s *splitter) emit(n int) {
-	sentence := strings.TrimSpace(string(s.text[:n]))
-	if strings.ContainsAny(sentence, "*~`[") {
-		sentence = strings.TrimSpace(strayMarks.ReplaceAllString(sentence, "$1"))
+// add takes a finished sentence, and its phrases if it holds words from the catalogue.
+func (s *splitter) add(sentence string, phrases []words.Phrase) {
+	if phrases != nil {
+		if s.said == nil {
+			s.said = map[int][]words.Phrase{}
+		}
+		s.said[len(s.sentences)] = phrases
 	}
+	s.sentences = append(s.sentences, sentence)
+}
+
+func withoutStrayMarks(sentence string) string {
+	if sentence = strings.TrimSpace(sentence); strings.ContainsAny(sentence, "*~`[") {
+		return strings.TrimSpace(strayMarks.ReplaceAllString(sentence, "$1"))
+	}
+	return sentence
+}
+
+// emit makes a sentence of the first n characters of text, unless they have nothing to pronounce.
+func (s *splitter) emit(n int) {
+	sentence, phrases := withoutStrayMarks(string(s.text[:n])), s.takePhrases(n)
 	if strings.ContainsFunc(sentence, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
-		s.sentences = append(s.sentences, sentence)
+		s.add(sentence, phrases)
 	}
 	s.text, s.maybeOver = s.text[:copy(s.text, s.text[n:])], false
 }

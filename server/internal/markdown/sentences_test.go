@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 func TestSentences(t *testing.T) {
@@ -72,6 +74,30 @@ func TestAnEndlessSentenceIsCut(t *testing.T) {
 		tooLong := func(s string) bool { return utf8.RuneCountInString(s) > longSentence }
 		if strings.Join(got, between) != source || slices.ContainsFunc(got, tooLong) {
 			t.Errorf("%.20q: %.400q", source, got)
+		}
+	}
+}
+
+func TestAPageCanReplaceTheWordsThatStandIn(t *testing.T) {
+	german := words.Catalogue{Messages: map[string]words.Message{
+		"markdown.link": {"other": "Adresse"}, "markdown.data": {"other": "Daten"}, "markdown.code": {"other": "Quelltext."},
+	}}
+	long := strings.Repeat("word ", 50) + "end,"
+	for source, want := range map[string]string{
+		"A link {link} at http://x.test, or www.y.test. JSON data.": "A link {link} at Adresse, or Adresse.|JSON data.",
+		"Code block.\n```\nx\n```\nSend {\"a\": 1} now.":            "Code block.|Quelltext.|Send Daten now.",
+		"**語 a_ http://x.test":                                      "語 a_ Adresse",
+		"A \x00 &#0; _\x00 http://x.test":                           "A \uFFFD \uFFFD _\uFFFD Adresse",
+		long + " at http://x.test " + long:                          long + "|at Adresse " + long,
+	} {
+		for _, size := range []int{1, 5, 1000} {
+			got := screen{catalogue: &german}
+			for part := range slices.Chunk([]byte(source), size) {
+				got.apply(got.stream.Add(string(part)))
+			}
+			if got.apply(got.stream.End()); strings.Join(got.sentences, "|") != want {
+				t.Errorf("%q in chunks of %d: %q", source, size, got.sentences)
+			}
 		}
 	}
 }

@@ -52,6 +52,7 @@ func (s Stream) Clone() Stream {
 	// opening and shown are only ever replaced, and frozen is empty between calls.
 	s.rest = slices.Clone(s.rest)
 	s.voice.text, s.voice.trailing = slices.Clone(s.voice.text), slices.Clone(s.voice.trailing)
+	s.voice.standIns = slices.Clone(s.voice.standIns)
 	return s
 }
 
@@ -135,11 +136,12 @@ func (s *Stream) report(delta string, tail []wire.Node) wire.Text {
 	for same < min(len(blocks), len(s.shown)) && equal(blocks[same], s.shown[same]) {
 		same++
 	}
-	text := wire.Text{Delta: delta, At: s.at + same, Sentences: s.voice.sentences}
+	text := wire.Text{Delta: delta, At: s.at + same, Sentences: s.voice.sentences, Said: s.voice.said}
 	if same < len(blocks) {
 		text.Blocks = blocks[same:]
 	}
-	s.at, s.shown, s.frozen, s.voice.sentences = s.at+len(s.frozen), slices.Clone(tail), nil, nil
+	s.at, s.shown, s.frozen = s.at+len(s.frozen), slices.Clone(tail), nil
+	s.voice.sentences, s.voice.said = nil, nil
 	return text
 }
 

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // screen applies a stream's reports as the widget does.
@@ -20,9 +21,13 @@ type screen struct {
 	stream    Stream
 	blocks    []wire.Node
 	sentences []string
+	catalogue *words.Catalogue // nil for a widget that reads only the plain sentences
 }
 
 func (s *screen) apply(text wire.Text) {
+	if s.catalogue != nil {
+		text.Translate(*s.catalogue)
+	}
 	s.blocks = append(s.blocks[:text.At], text.Blocks...)
 	s.sentences = append(s.sentences, text.Sentences...)
 }
@@ -199,7 +204,7 @@ func TestACloneAndItsOriginalDoNotAffectEachOther(t *testing.T) {
 	const reply = "A first sentence. See http://x.test/a?! Then **more**.\n\n- one\n- two\n\n```\ncode\n```\n"
 	source := strings.Repeat(reply, 6)
 	want := play(source, every(1))
-	var got screen
+	got := screen{catalogue: new(words.English())}
 	for i := range len(source) {
 		// The two take turns at being the one that goes on.
 		other := got.stream.Clone()

@@ -43,7 +43,7 @@ func (v *voice) block(t *tree, n, open ast.Node, sure int) {
 	}
 	if isCode(n) {
 		if start := t.start(n); n != open && start >= v.heard {
-			v.announce(words.New("markdown.code").Text)
+			v.announce(words.New("markdown.code"))
 			v.heard = start + 1
 		}
 		return

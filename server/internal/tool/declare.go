@@ -78,8 +78,8 @@ func Missing(name string) *Tool {
 	return &Tool{
 		Name: name, Schema: json.RawMessage(`{"type":"object"}`), anyObject: true,
 		Unavailable: words.New("tools.missing", "name", describe.Line(name)),
-		Run: func(context.Context, Invocation) (string, error) {
-			return "This server has no tool named " + describe.Line(name) + ", so nothing ran.", nil
+		Run: func(_ context.Context, call Invocation) (string, error) {
+			return call.Result(words.New("tools.missing.result", "name", describe.Line(name))), nil
 		},
 	}
 }

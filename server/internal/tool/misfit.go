@@ -43,16 +43,17 @@ func misfit(invalid *jsonschema.ValidationError, arguments any) error {
 	const most = 3
 	all := faults(invalid)
 	slices.SortStableFunc(all, func(a, b fault) int { return slices.Compare(a.path, b.path) }) // the validator's order is that of a map
-	var clauses, fields []string
+	var clauses []words.Phrase
+	var fields []string
 	for _, f := range all {
-		if clause := f.clause(arguments); !slices.Contains(clauses, clause) {
+		if clause := f.clause(arguments); !hasText(clauses, clause.Text) {
 			clauses, fields = append(clauses, clause), append(fields, f.path[:min(1, len(f.path))]...)
 		}
 		if len(clauses) == most {
 			break
 		}
 	}
-	problem := words.New("tools.schema", "problem", strings.Join(clauses, "; "))
+	problem := words.New("tools.schema").With("problem", words.Join("tools.schema.clauses", clauses...))
 	if len(fields) == 0 {
 		return problem
 	}
@@ -110,20 +111,20 @@ func faultsOfAlternatives(e *jsonschema.ValidationError) []fault {
 }
 
 // clause says what the value must be, with no full stop: "amount must be more than 0".
-func (f fault) clause(arguments any) string {
+func (f fault) clause(arguments any) words.Phrase {
 	if len(f.path) == 0 {
-		return words.New("tools.schema.together").Text
+		return words.New("tools.schema.together")
 	}
 	name := label(f.path, arguments)
-	say := func(key, want string) string { return words.New("tools.schema."+key, "name", name, "want", want).Text }
-	count := func(key string, n int) string { return words.Counted("tools.schema."+key, n, "name", name).Text }
+	say := func(key, want string) words.Phrase { return words.New("tools.schema."+key, "name", name, "want", want) }
+	count := func(key string, n int) words.Phrase { return words.Counted("tools.schema."+key, n, "name", name) }
 	switch k := f.kind.(type) {
 	case *kind.Type:
-		return say("be", either(k.Want, func(name string) string { return words.New("tools.type." + name).Text }))
+		return say("be", "").With("want", either(k.Want, typeName))
 	case *kind.Enum:
-		return say("be", either(k.Want, literal))
+		return say("be", "").With("want", either(k.Want, literal))
 	case *kind.Const:
-		return say("be", literal(k.Want))
+		return say("be", literal(k.Want).Text)
 	case *kind.Required, *kind.DependentRequired, *kind.Dependency:
 		return say("missing", "")
 	case *kind.AdditionalProperties, *kind.FalseSchema:
@@ -184,25 +185,31 @@ func label(path []string, value any) string {
 }
 
 // either lists choices as "a, b or c", and counts those past the first few.
-func either[T any](choices []T, word func(T) string) string {
+func either[T any](choices []T, word func(T) words.Phrase) words.Phrase {
 	const most = 10
-	var list []string
+	var list []words.Phrase
 	for _, choice := range choices[:min(most, len(choices))] {
-		if text := word(choice); !slices.Contains(list, text) {
-			list = append(list, text)
+		if phrase := word(choice); !hasText(list, phrase.Text) {
+			list = append(list, phrase)
 		}
 	}
 	if len(choices) > most {
-		list = append(list, words.Counted("tools.schema.others", len(choices)-most).Text)
+		list = append(list, words.Counted("tools.schema.others", len(choices)-most))
 	}
 	last := len(list) - 1
 	if last < 1 {
-		return strings.Join(list, "")
+		return words.Join("tools.schema.choices", list...)
 	}
-	return words.New("tools.schema.or", "first", strings.Join(list[:last], ", "), "last", list[last]).Text
+	return words.New("tools.schema.or").With("first", words.Join("tools.schema.choices", list[:last]...)).With("last", list[last])
 }
 
-func literal(value any) string { return describe.Line(compact(value)) }
+func hasText(phrases []words.Phrase, text string) bool {
+	return slices.ContainsFunc(phrases, func(p words.Phrase) bool { return p.Text == text })
+}
+
+func typeName(name string) words.Phrase { return words.New("tools.type." + name) }
+
+func literal(value any) words.Phrase { return words.Plain(describe.Line(compact(value))) }
 
 // digits writes a number that was read from JSON with no exponent.
 func digits(number *big.Rat) string {

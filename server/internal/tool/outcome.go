@@ -1,25 +1,28 @@
 package tool
 
-import "context"
+import (
+	"context"
 
-// outcomeError reads as its text alone, which is written for the person and the model, while
-// errors.Is finds what it wraps.
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// outcomeError adds an outcome to an error without changing its text, which is written for the
+// person and the model. errors.Is and errors.As find both.
 type outcomeError struct {
-	text    string
-	wrapped []error
+	error
+	also []error
 }
 
-func (e *outcomeError) Error() string   { return e.text }
-func (e *outcomeError) Unwrap() []error { return e.wrapped }
+func (e *outcomeError) Unwrap() []error { return append([]error{e.error}, e.also...) }
 
 // NothingDone returns an error with the same text as err that also wraps ErrNothingDone.
 func NothingDone(err error) error {
-	return &outcomeError{err.Error(), []error{err, ErrNothingDone}}
+	return &outcomeError{err, []error{ErrNothingDone}}
 }
 
 // OutcomeUnknown returns an error with the same text as err that also wraps ErrOutcomeUnknown.
 func OutcomeUnknown(err error) error {
-	return &outcomeError{err.Error(), []error{err, ErrOutcomeUnknown}}
+	return &outcomeError{err, []error{ErrOutcomeUnknown}}
 }
 
 // Stopped returns nil until ctx ends, and then the error for a call that has had no effect yet.
@@ -27,10 +30,10 @@ func Stopped(ctx context.Context) error {
 	if ctx.Err() == nil {
 		return nil
 	}
-	return &outcomeError{"the call was stopped before it did anything", []error{ctx.Err(), ErrNothingDone}}
+	return &outcomeError{words.New("tools.stopped"), []error{ctx.Err(), ErrNothingDone}}
 }
 
 // Interrupted returns the error for a call that was under way when ctx ended.
 func Interrupted(ctx context.Context) error {
-	return &outcomeError{"the call was stopped while it ran, and may or may not have taken effect", []error{ctx.Err(), ErrOutcomeUnknown}}
+	return &outcomeError{words.New("tools.interrupted"), []error{ctx.Err(), ErrOutcomeUnknown}}
 }

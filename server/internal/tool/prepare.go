@@ -44,7 +44,7 @@ func (t *Tool) Prepare(ctx context.Context, arguments string) Prepared {
 func (t *Tool) note() *words.Phrase {
 	note := t.Note
 	if !t.Unavailable.IsZero() {
-		note = words.New("tools.unavailable", "cause", t.Unavailable.Text)
+		note = words.New("tools.unavailable").With("cause", t.Unavailable)
 	}
 	if note.IsZero() {
 		return nil
@@ -55,7 +55,7 @@ func (t *Tool) note() *words.Phrase {
 func (t *Tool) examine(ctx context.Context, arguments string, p *Prepared) (pieces []wire.Piece, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s could not examine the call: %v", t.Name, cause)
+			err = words.New("tools.examine_crashed", "name", t.Name, "problem", fmt.Sprint(cause))
 		}
 	}()
 	values, err := t.read(arguments)

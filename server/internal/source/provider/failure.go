@@ -37,6 +37,16 @@ func (s *live) detailed(key, detail string, pairs ...string) words.Phrase {
 	return s.say(key, append(pairs, "detail", detail)...)
 }
 
+// failedMidway explains an error inside a stream. The cause stays a phrase only if there was nothing
+// to take out of it, since its arguments would still hold a secret.
+func (s *live) failedMidway(cause words.Phrase) words.Phrase {
+	problem, detail := s.detailed("provider.failed", cause.Text), words.New("provider.detail").With("cause", cause)
+	if cause.Key != "" && problem.Args["detail"] == detail.Text {
+		return problem.With("detail", detail)
+	}
+	return problem
+}
+
 // refusal explains a status other than 2xx.
 func (s *live) refusal(answer *http.Response, detail string) words.Phrase {
 	code := answer.StatusCode

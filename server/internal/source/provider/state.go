@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
@@ -95,13 +96,7 @@ func (f fields) with(others object) object {
 	return all
 }
 
-func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // every raw value was parsed or checked before
-	return bytes.TrimSpace(out.Bytes())
-}
+func encode(value any) json.RawMessage { return wire.Marshal(value) }
 
 func (s *state) add(p *part) *part {
 	s.Layout = append(s.Layout, p)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
@@ -47,7 +48,7 @@ type step struct {
 // Step sends one request, once. Its Reply may hold a State even beside an error.
 func (s *live) Step(ctx context.Context, request source.Request, emit func(stream.Event)) (source.Reply, error) {
 	if len(request.History) == 0 {
-		return source.Reply{}, errors.New("there is no message to answer")
+		return source.Reply{}, words.New("provider.no_message")
 	}
 	r := prepared{id: publicID(request), history: s.prepare(request.History)}
 	allowed := s.approvalsOf(r.history, request.Withhold)
@@ -149,7 +150,7 @@ func (st *step) judge(connection, framing, decoding error) error {
 	fault, faulty := errors.AsType[*stream.Error](decoding)
 	switch {
 	case faulty && fault.Phrase.Key == "stream.failed":
-		return st.detailed("provider.failed", fault.Cause)
+		return st.failedMidway(fault.CauseSaid)
 	case errors.Is(connection, errHuge), connection != nil && !finished:
 		return st.broken(connection)
 	case faulty && fault.Phrase.Key == "stream.torn":
@@ -159,7 +160,7 @@ func (st *step) judge(connection, framing, decoding error) error {
 	case !st.said && (faulty || framing != nil || st.isForeign()):
 		return st.say("provider.foreign", "kind", st.Kind)
 	case faulty:
-		return st.detailed("provider.failed", fault.Cause)
+		return st.failedMidway(fault.CauseSaid)
 	case !finished:
 		return st.say("provider.cut")
 	case st.kept.atTokenLimit && st.cut:

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
@@ -185,7 +186,7 @@ func (r *reader) json(out *bytes.Buffer, n *yaml.Node) {
 			if n.Content[i].Tag == "!!merge" {
 				r.fail(n.Content[i], "arguments cannot be merged with <<; write the keys out")
 			}
-			writeString(out, r.text(n.Content[i], "an argument's name"))
+			out.Write(wire.Marshal(r.text(n.Content[i], "an argument's name")))
 			out.WriteByte(':')
 			r.json(out, n.Content[i+1])
 		}
@@ -209,13 +210,6 @@ func (r *reader) json(out *bytes.Buffer, n *yaml.Node) {
 		}
 		out.WriteString(n.Value)
 	default:
-		writeString(out, n.Value)
+		out.Write(wire.Marshal(n.Value))
 	}
-}
-
-func writeString(out *bytes.Buffer, text string) {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	out.Truncate(out.Len() - len("\n"))
 }

@@ -1,6 +1,10 @@
 package stream
 
-import "github.com/tidwall/gjson"
+import (
+	"github.com/tidwall/gjson"
+
+	"github.com/yourcall/yourcall/app/words"
+)
 
 // aisdk reads the AI SDK's UI message stream. A call's input may be followed by a request for
 // approval or by its output, so calls end when the message does.
@@ -93,7 +97,7 @@ func (s *aisdk) input(c *call, invalid bool, event gjson.Result) {
 
 func (s *aisdk) finishMessage(reason string) {
 	if reason == "error" {
-		s.fail("finish reason error")
+		s.fail(words.New("stream.cause.finish", "reason", "error"))
 	}
 	if reason == "length" && s.rejected != nil && s.cut == nil {
 		s.cut = s.rejected

@@ -54,7 +54,7 @@ func (d *Decoder) identify(c *call, id string) {
 // propose makes a call part of the proposal.
 func (d *Decoder) propose(c *call) {
 	if d.count >= wire.MaxCalls {
-		d.refuse(words.New("stream.calls", "limit", strconv.Itoa(wire.MaxCalls)), "too many calls")
+		d.refuse(words.New("stream.calls", "limit", strconv.Itoa(wire.MaxCalls)), words.Plain("too many calls"))
 	}
 	if d.err != nil || !c.remote {
 		return
@@ -75,7 +75,7 @@ const maxName = 1 << 10
 
 func (d *Decoder) rename(c *call, name string) {
 	if len(name) > maxName && d.err == nil {
-		d.err = unreadable(d.line, "a tool's name is longer than %d bytes", maxName)
+		d.err = unreadable(d.line, words.New("stream.cause.long_name", "limit", strconv.Itoa(maxName)))
 	}
 	if name == "" || len(name) > maxName {
 		return
@@ -122,7 +122,7 @@ func (d *Decoder) weigh(c *call, size int) {
 	}
 	if d.size > wire.MaxProposalBytes {
 		c.broken, c.arguments = true, arguments{}
-		d.refuse(words.New("stream.bytes", "limit", strconv.Itoa(wire.MaxProposalBytes>>20)), "the calls are too large")
+		d.refuse(words.New("stream.bytes", "limit", strconv.Itoa(wire.MaxProposalBytes>>20)), words.Plain("the calls are too large"))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // chat reads OpenAI's Chat Completions, and the many servers that imitate it. The format has no
@@ -58,7 +60,7 @@ func (s *chat) choice(choice gjson.Result) {
 	switch {
 	case reason == "", reason == "null":
 	case strings.Contains(reason, "error"), strings.Contains(reason, "malformed"), reason == "insufficient_system_resource":
-		s.fail("finish reason " + reason)
+		s.fail(words.New("stream.cause.finish", "reason", reason))
 	default:
 		s.stopped(strings.Contains(reason, "length") || startsWithAny(reason, "max_", "content_filter", "safety", "sensitive", "abort", "cancel"))
 	}

@@ -75,7 +75,7 @@ func Chunks(r io.Reader) iter.Seq2[Chunk, error] {
 }
 
 func tooLong(line int) error {
-	return unreadable(line, "the event is larger than %d MB", maxEventBytes>>20)
+	return unreadablef(line, "the event is larger than %d MB", maxEventBytes>>20)
 }
 
 // framer cuts lines into events. An event ends where its JSON closes and not at a blank line,
@@ -138,7 +138,7 @@ func (f *framer) read(line []byte) error {
 		if text, ok := strings.CutPrefix(string(line), timing); ok && !f.unended {
 			at, err := time.ParseDuration(strings.TrimSpace(text))
 			if err != nil || at < 0 {
-				return unreadable(f.line, "%q is not a time", excerpt(text, 40))
+				return unreadablef(f.line, "%q is not a time", excerpt(text, 40))
 			}
 			f.at = at
 		}
@@ -152,11 +152,11 @@ func (f *framer) read(line []byte) error {
 		}
 	case f.unended && (strings.HasPrefix("data", string(line)) || strings.HasPrefix("event", string(line))):
 	case f.status != "":
-		return unreadable(f.line, "the server answered %s and sent no stream", excerpt(f.status, 60))
+		return unreadablef(f.line, "the server answered %s and sent no stream", excerpt(f.status, 60))
 	case bytes.IndexByte(line, 0) >= 0:
-		return unreadable(f.line, "this is binary data, or UTF-16 with no byte order mark")
+		return unreadablef(f.line, "this is binary data, or UTF-16 with no byte order mark")
 	default:
-		return unreadable(f.line, "%q is neither an SSE field nor JSON", excerpt(string(line), 40))
+		return unreadablef(f.line, "%q is neither an SSE field nor JSON", excerpt(string(line), 40))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -53,7 +54,7 @@ type Decoder struct {
 func NewDecoder(f Format) *Decoder {
 	d := &Decoder{byID: map[string]*call{}}
 	if d.dialect = newDialect(f, d); d.dialect == nil {
-		d.err = unreadable(0, "%q is not a stream format", f)
+		d.err = unreadablef(0, "%q is not a stream format", f)
 	}
 	return d
 }
@@ -82,17 +83,17 @@ func (d *Decoder) feed(c Chunk) {
 			d.fail(complaint(event))
 		}
 	case c.Event == "error":
-		d.fail(string(c.Data))
+		d.fail(words.Plain(string(c.Data)))
 	case keepalive.Match(c.Data), keepalive.MatchString(c.Event):
 	default:
 		err := json.NewDecoder(bytes.NewReader(c.Data)).Decode(new(json.RawMessage))
 		switch {
 		case errors.Is(err, io.ErrUnexpectedEOF), strings.HasPrefix(done, string(c.Data)):
-			d.torn = unreadable(c.Line, "the event's JSON breaks off")
+			d.torn = unreadable(c.Line, words.New("stream.cause.cut_json"))
 		case c.Data[0] == '{' && err != nil:
-			d.err = unreadable(c.Line, "the event is not valid JSON: %v", err)
+			d.err = unreadable(c.Line, words.New("stream.cause.bad_json", "problem", err.Error()))
 		default:
-			d.err = unreadable(c.Line, "%q is not a JSON event", excerpt(string(c.Data), 40))
+			d.err = unreadable(c.Line, words.New("stream.cause.not_json", "text", strconv.Quote(excerpt(string(c.Data), 40))))
 		}
 	}
 }
@@ -152,13 +153,17 @@ func (d *Decoder) finish() {
 	d.settle()
 }
 
-func (d *Decoder) fail(cause string) {
-	cause = strings.TrimSuffix(strings.Join(strings.Fields(excerpt(cause, 500)), " "), ".")
-	d.refuse(words.New("stream.failed", "cause", cause), cause)
+// fail ends the stream with an error that the other side reported, cut to one short line.
+func (d *Decoder) fail(cause words.Phrase) {
+	if line := strings.TrimSuffix(strings.Join(strings.Fields(excerpt(cause.Text, 500)), " "), "."); line != cause.Text {
+		cause = words.Plain(line)
+	}
+	d.refuse(words.New("stream.failed").With("cause", cause), cause)
 }
 
-func (d *Decoder) refuse(phrase words.Phrase, cause string) {
+// refuse ends the stream with an error, unless it has one already.
+func (d *Decoder) refuse(phrase, cause words.Phrase) {
 	if d.err == nil {
-		d.err = &Error{Line: d.line, Phrase: phrase, Cause: cause}
+		d.err = &Error{Line: d.line, Phrase: phrase, Cause: cause.Text, CauseSaid: cause}
 	}
 }

@@ -18,6 +18,8 @@ type Error struct {
 	Phrase words.Phrase
 	// Cause is the fault alone: the other side's own message, or what could not be read.
 	Cause string
+	// CauseSaid is Cause as a phrase, where it is in this program's words and a chat may show it.
+	CauseSaid words.Phrase
 	// Unreadable means that the bytes are no stream. Otherwise the stream was read, and it failed.
 	Unreadable bool
 }
@@ -25,9 +27,16 @@ type Error struct {
 func (e *Error) Error() string { return e.Phrase.Text }
 func (e *Error) Unwrap() error { return e.Phrase }
 
-func unreadable(line int, format string, args ...any) *Error {
-	cause := fmt.Sprintf(format, args...)
-	return &Error{Line: line, Phrase: words.New("stream.unreadable", "cause", cause), Cause: cause, Unreadable: true}
+// unreadable is the error for bytes that are not a stream.
+func unreadable(line int, cause words.Phrase) *Error {
+	phrase := words.New("stream.unreadable").With("cause", cause)
+	return &Error{Line: line, Phrase: phrase, Cause: cause.Text, CauseSaid: cause, Unreadable: true}
+}
+
+// unreadablef is unreadable for a cause that no chat shows, and so is not in the catalogue. It is
+// for someone who opens a file.
+func unreadablef(line int, format string, args ...any) *Error {
+	return unreadable(line, words.Plain(fmt.Sprintf(format, args...)))
 }
 
 // locate words an error for someone who has the file: "name:line: cause; what to do".
@@ -61,14 +70,14 @@ func present(v gjson.Result) bool {
 }
 
 // complaint finds the message in an error of any provider's shape.
-func complaint(v gjson.Result) string {
+func complaint(v gjson.Result) words.Phrase {
 	for _, path := range []string{"error.message", "error", "errorText", "message", "detail", "error.type", "error.code", "code"} {
 		if text := v.Get(path).Str; text != "" {
-			return text
+			return words.Plain(text)
 		}
 	}
 	if !present(v) {
-		return "no reason given"
+		return words.New("stream.cause.none")
 	}
-	return v.String()
+	return words.Plain(v.String())
 }

@@ -1,9 +1,12 @@
 package stream
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // gemini reads streamGenerateContent. A call comes whole or, from Vertex AI, as values at paths.
@@ -20,7 +23,7 @@ func (s *gemini) read(_ string, event gjson.Result) {
 		event = inner
 	}
 	if reason := event.Get("promptFeedback.blockReason").Str; reason != "" {
-		s.fail("the prompt was blocked: " + reason)
+		s.fail(words.New("stream.cause.blocked", "reason", reason))
 	}
 	for _, candidate := range event.Get("candidates").Array() {
 		if candidate.Get("index").Int() != 0 {
@@ -32,7 +35,7 @@ func (s *gemini) read(_ string, event gjson.Result) {
 		switch reason := either(candidate, "finishReason", "finish_reason").Str; {
 		case reason == "", reason == "FINISH_REASON_UNSPECIFIED":
 		case strings.Contains(reason, "_CALL"), startsWithAny(reason, "MALFORMED_", "MISSING_"):
-			s.fail(strings.TrimSpace(reason + " " + candidate.Get("finishMessage").Str))
+			s.fail(words.Plain(strings.TrimSpace(reason + " " + candidate.Get("finishMessage").Str)))
 		default:
 			if reason == "STOP" {
 				s.complete()
@@ -88,7 +91,7 @@ func (s *gemini) function(function gjson.Result) {
 		path := argument.Get("jsonPath").Str
 		grown, ok := s.tree.set(path, argument)
 		if !ok && s.err == nil {
-			s.err = unreadable(s.line, "%q is not the path of an argument", excerpt(path, 40))
+			s.err = unreadable(s.line, words.New("stream.cause.bad_path", "text", strconv.Quote(excerpt(path, 40))))
 		}
 		s.size += grown
 		s.weigh(c, s.size)

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/yourcall/yourcall/app/wire"
 )
 
 // nesting follows the brackets and strings of JSON that arrives in parts, at one look a byte.
@@ -104,13 +106,7 @@ func either(v gjson.Result, paths ...string) gjson.Result {
 	return gjson.Result{}
 }
 
-func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
-}
+func quote(text string) string { return string(wire.Marshal(text)) }
 
 // sameJSON reports whether two texts are one value, white space aside.
 func sameJSON(a, b string) bool {

@@ -103,11 +103,11 @@ func decode(r io.Reader) (*Recording, error) {
 	case decoder.err != nil && decoder.err.Unreadable:
 		return nil, decoder.err
 	case first == nil:
-		return nil, unreadable(1, "the file holds no events")
+		return nil, unreadablef(1, "the file holds no events")
 	case recording.Format == "" && decoder.torn != nil:
 		return nil, decoder.torn
 	case recording.Format == "":
-		return nil, unreadable(first.Line, "%q is not an event of openai-chat, openai-responses, anthropic, gemini, ollama, ag-ui or ai-sdk", excerpt(string(first.Data), 40))
+		return nil, unreadablef(first.Line, "%q is not an event of openai-chat, openai-responses, anthropic, gemini, ollama, ag-ui or ai-sdk", excerpt(string(first.Data), 40))
 	}
 	return &recording, nil
 }

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/yourcall/yourcall/server/internal/tool"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/tool/child"
 )
 
@@ -20,20 +23,20 @@ func (w *workspace) lookAtCommand(commandArguments) (tool.Preview, error) {
 	return tool.Preview{Pieces: []wire.Piece{{Kind: wire.Folder, Text: w.dir}}, Seen: []byte(w.dir)}, nil
 }
 
-func withoutShell(context.Context, tool.Invocation, commandArguments) (string, error) {
-	return "The command did not run: the server was started without --allow-shell.", nil
+func withoutShell(_ context.Context, call tool.Invocation, _ commandArguments) (string, error) {
+	return call.Result(words.New("tools.run_command.no_shell")), nil
 }
 
 func (w *workspace) command(ctx context.Context, call tool.Invocation, a commandArguments) (string, error) {
 	// A waiting call outlives a restart, which may name another workspace.
 	if string(call.Seen) != w.dir {
-		return "", tool.NothingDone(errors.New("the command did not run: the workspace is not the folder that was shown"))
+		return "", tool.NothingDone(words.New("tools.run_command.moved"))
 	}
 	var out ends
 	cmd := child.Shell(ctx, a.Cmd)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &out, &out
 	if err := cmd.Start(); err != nil {
-		return "", cmp.Or(tool.Stopped(ctx), tool.NothingDone(fmt.Errorf("the command did not start: %w", err)))
+		return "", cmp.Or(tool.Stopped(ctx), tool.NothingDone(words.New("tools.run_command.not_started", "problem", err.Error())))
 	}
 	err := cmd.Wait()
 	_ = child.Kill(cmd) // whatever it left in the background
@@ -41,12 +44,24 @@ func (w *workspace) command(ctx context.Context, call tool.Invocation, a command
 	case ctx.Err() != nil && err != nil:
 		return output, tool.Interrupted(ctx)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", errors.New(strings.TrimSpace(err.Error() + "\n" + output))
+		return "", commandFailure(err, output)
 	case output == "":
-		return "The command finished with no output.", nil
+		return call.Result(words.New("tools.run_command.no_output")), nil
 	default:
 		return output, nil
 	}
+}
+
+// commandFailure says how a command ended, then gives what it wrote.
+func commandFailure(err error, output string) error {
+	ending := words.Plain(err.Error())
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		ending = words.New("tools.run_command.status", "status", strconv.Itoa(exit.ExitCode()))
+	}
+	if output = strings.TrimRightFunc(output, unicode.IsSpace); output != "" {
+		ending = tool.Lines(ending, words.Plain(output))
+	}
+	return tool.Failure(ending)
 }
 
 // ends keeps the start and the end of what is written to it.

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // ordinary returns nil for a regular file, and says what anything else is.
@@ -75,9 +77,7 @@ func (w *workspace) loadText(name string) (text string, lossy bool, err error) {
 }
 
 // notUTF8 is the last line of a result that rests on a lossy text.
-func notUTF8(name string) string {
-	return "[" + name + " is not in UTF-8, so some of its characters were read as \uFFFD.]"
-}
+func notUTF8(name string) words.Phrase { return words.New("tools.not_utf8", "path", name) }
 
 // store replaces or creates the file at a resolved path in one step, keeping its mode.
 func (w *workspace) store(name string, data []byte) error {

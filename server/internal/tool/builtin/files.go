@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -34,7 +33,8 @@ const sightVersion = 1
 // preview also shows where a path really leads, when a link makes that another place.
 func (s sight) preview(asked string, pieces ...wire.Piece) tool.Preview {
 	if s.Path != path.Clean(filepath.ToSlash(asked)) {
-		pieces = append([]wire.Piece{{Kind: wire.Value, Label: words.New("tools.real_path").Text, Text: s.Path}}, pieces...)
+		label := words.New("tools.real_path")
+		pieces = append([]wire.Piece{{Kind: wire.Value, Label: label.Text, LabelSaid: &label, Text: s.Path}}, pieces...)
 	}
 	s.Version = sightVersion
 	header, _ := json.Marshal(s) // plain fields
@@ -71,7 +71,7 @@ func (w *workspace) read(_ context.Context, call tool.Invocation, a fileArgument
 	}
 	text, lossy, err := w.loadText(s.Path)
 	if lossy {
-		text += "\n" + notUTF8(s.Path)
+		text = call.Result(tool.Lines(words.Plain(text), notUTF8(s.Path)))
 	}
 	return text, err
 }
@@ -105,7 +105,7 @@ func (w *workspace) remove(_ context.Context, call tool.Invocation, a fileArgume
 	if err := w.root.Remove(s.Path); err != nil {
 		return "", fileError(a.Path, err)
 	}
-	return "Deleted " + s.Path + ".", nil
+	return call.Result(words.New("tools.delete_file.result", "path", s.Path)), nil
 }
 
 // see reads what a write would replace.
@@ -169,7 +169,7 @@ func (w *workspace) write(_ context.Context, call tool.Invocation, a fileArgumen
 	if err := w.store(then.Path, data); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Wrote %s (%d bytes).", then.Path, len(data)), nil
+	return call.Result(words.Counted("tools.write_file.result", len(data), "path", then.Path)), nil
 }
 
 func (w *workspace) undoWrite(_ context.Context, call tool.Invocation) error {

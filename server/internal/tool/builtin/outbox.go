@@ -12,11 +12,12 @@ import (
 	"github.com/yourcall/yourcall/server/internal/tool"
 
 	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // toOutbox makes the Run of a tool that stands for sending or spending. Its file has a line for
 // each fact, with the values in JSON, then a blank line and the argument "text" verbatim.
-func (w *workspace) toOutbox(toolName, what string) func(context.Context, tool.Invocation) (string, error) {
+func (w *workspace) toOutbox(toolName string) func(context.Context, tool.Invocation) (string, error) {
 	return func(ctx context.Context, call tool.Invocation) (string, error) {
 		if err := cmp.Or(tool.Stopped(ctx), describe.Check(string(call.Arguments))); err != nil {
 			return "", err
@@ -43,6 +44,6 @@ func (w *workspace) toOutbox(toolName, what string) func(context.Context, tool.I
 		if err := w.store(name, []byte(head+"\n"+body)); err != nil {
 			return "", err
 		}
-		return "Wrote the " + what + " to " + name + ". Nothing left this machine.", nil
+		return call.Result(words.New("tools."+toolName+".result", "path", name)), nil
 	}
 }

@@ -33,7 +33,8 @@ func replacement(name string, old []byte, content string) ([]byte, error) {
 func changes(file fs.FileInfo, before, after string) []wire.Piece {
 	var pieces []wire.Piece
 	also := func(change words.Phrase) {
-		pieces = append(pieces, wire.Piece{Kind: wire.Value, Label: words.New("tools.also").Text, Text: change.Text})
+		label := words.New("tools.also")
+		pieces = append(pieces, wire.Piece{Kind: wire.Value, Label: label.Text, LabelSaid: &label, Text: change.Text, Said: &change})
 	}
 	if strings.HasPrefix(before, byteOrderMark) && strings.HasPrefix(after, byteOrderMark) {
 		before, after = before[len(byteOrderMark):], after[len(byteOrderMark):]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/tool"
 
 	"golang.org/x/text/unicode/norm"
@@ -21,15 +22,15 @@ type hit struct {
 
 // search runs with no answer, so it follows no link: one in docs/ could lead to a file that
 // read_file would ask about.
-func (w *workspace) search(ctx context.Context, _ tool.Invocation, a searchArguments) (string, error) {
+func (w *workspace) search(ctx context.Context, call tool.Invocation, a searchArguments) (string, error) {
 	const mostHits, mostTerms = 20, 32
 	if info, err := w.root.Lstat("docs"); err != nil || !info.IsDir() {
-		return "The workspace has no docs folder to search.", nil //nolint:nilerr // that is the answer
+		return call.Result(words.New("tools.search_docs.no_folder")), nil //nolint:nilerr // that is the answer
 	}
 	terms := strings.Fields(searchable(a.Query))
 	terms = terms[:min(len(terms), mostTerms)]
 	var hits []hit
-	var notices []string
+	var notices []words.Phrase
 	err := fs.WalkDir(w.root.FS(), "docs", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !w.isForbidden(name) {
 			text, lossy, _ := w.loadText(name) // a huge or binary file has no lines to find
@@ -46,13 +47,14 @@ func (w *workspace) search(ctx context.Context, _ tool.Invocation, a searchArgum
 		return "", err
 	}
 	if len(hits) == 0 {
-		return strings.Join(append([]string{"Nothing in docs/ matches."}, notices...), "\n"), nil
+		return call.Result(tool.Lines(slices.Insert(notices, 0, words.New("tools.search_docs.no_match"))...)), nil
 	}
-	var lines []string
+	var lines []words.Phrase
 	for _, hit := range hits {
-		lines = append(lines, hit.line)
+		lines = append(lines, words.Plain(hit.line))
 	}
-	return strings.Join(append(lines, notices...), "\n") + "\n", nil
+	lines = append(lines, notices...)
+	return call.Result(tool.Lines(append(lines, words.Plain(""))...)), nil // ends with a line feed
 }
 
 var toLF = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -95,7 +95,7 @@ func (s *server) declare(offer *mcp.Tool) *tool.Tool {
 		Server: s.name, Description: offer.Description, Schema: usable(offer.InputSchema),
 		Sentence: o.Sentence, Doing: o.Doing, Target: o.Target, Amount: o.Amount, Currency: o.Currency,
 		Run: func(ctx context.Context, call tool.Invocation) (string, error) {
-			return s.call(ctx, offer, call.Arguments)
+			return s.call(ctx, offer, call)
 		},
 	}
 	if o.Effect != nil {

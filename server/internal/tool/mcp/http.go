@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 func (s *server) overHTTP(l *link) (mcp.Transport, error) {
@@ -31,7 +33,10 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 	l.explain = func(err error) error {
 		var failed *url.Error
 		if errors.As(err, &failed) {
-			return errors.New(address.Host + ": " + failed.Err.Error())
+			return words.New("mcp.cause.host", "host", address.Host).With("cause", words.Of(failed.Err))
+		}
+		if own := words.Of(err); own.Key != "" {
+			return own
 		}
 		return errors.New(strings.NewReplacer(s.URL, address.Host, address.String(), address.Host).Replace(err.Error()))
 	}
@@ -41,7 +46,7 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 			Transport: &sender{pool, s.Headers, cutOff},
 			CheckRedirect: func(next *http.Request, via []*http.Request) error {
 				if next.URL.Host != address.Host || next.URL.Scheme != address.Scheme || len(via) > 3 {
-					return errors.New("it redirects elsewhere; put that address in the file")
+					return words.New("mcp.cause.redirect")
 				}
 				return nil
 			},

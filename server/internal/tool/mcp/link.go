@@ -3,10 +3,12 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 const (
@@ -30,14 +32,15 @@ type link struct {
 	explain func(error) error
 }
 
-type silence time.Duration
+// timeoutError means that a server gave no answer in time.
+type timeoutError struct{ words.Phrase }
 
-func (s silence) Error() string { return fmt.Sprintf("it gave no answer in %v", time.Duration(s)) }
+func (e timeoutError) Unwrap() error { return e.Phrase }
 
 // abandon ends the link, and says why it failed.
 func (l *link) abandon(err error) error {
 	l.drop()
-	if errors.As(err, new(silence)) {
+	if errors.As(err, new(timeoutError)) {
 		return err
 	}
 	return l.explain(err)
@@ -46,7 +49,7 @@ func (l *link) abandon(err error) error {
 // within returns on time even if do does not: a write to a server that has stopped reading
 // ignores its context, and ends only with the link.
 func within[T any](ctx context.Context, limit time.Duration, do func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, silence(limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutError{words.New("mcp.cause.timeout", "time", limit.String())})
 	defer cancel()
 	var value, none T
 	var err error
@@ -114,7 +117,7 @@ func list(ctx context.Context, session *mcp.ClientSession) ([]*mcp.Tool, error) 
 			return nil, err
 		}
 		if all = append(all, tool); len(all) > mostTools {
-			return nil, fmt.Errorf("it lists more than %d tools", mostTools)
+			return nil, words.New("mcp.cause.too_many", "limit", strconv.Itoa(mostTools))
 		}
 	}
 	return all, nil

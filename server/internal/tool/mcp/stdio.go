@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/tool/child"
 )
 
@@ -20,7 +20,7 @@ import (
 // process, which for npx or a shell script is not the server.
 func (s *server) overStdio(l *link) (mcp.Transport, error) {
 	if _, err := os.Stat(s.Cwd); err != nil && s.Cwd != "" {
-		return nil, fmt.Errorf("its cwd: %w", err)
+		return nil, words.New("mcp.cause.cwd", "problem", err.Error())
 	}
 	doomed, kill := context.WithCancel(context.Background())
 	cmd := child.Command(doomed, s.Command, s.Args...)
@@ -63,19 +63,19 @@ func (s *server) overStdio(l *link) (mcp.Transport, error) {
 	})
 	l.explain = func(err error) error {
 		<-gone
-		var text string
+		var cause words.Phrase
 		switch state := cmd.ProcessState; {
 		case strings.Contains(err.Error(), "invalid character"):
-			text = "it wrote something other than MCP to standard output"
+			cause = words.New("mcp.cause.not_mcp")
 		case state != nil && (errors.Is(err, io.EOF) || errors.Is(err, mcp.ErrConnectionClosed) || state.ExitCode() > 0):
-			text = "it stopped (" + state.String() + ")"
+			cause = words.New("mcp.cause.stopped", "state", state.String())
 		default:
-			text = err.Error()
+			cause = words.Of(err)
 		}
 		if lastWords != "" {
-			text += ", and last wrote: " + describe.Line(lastWords)
+			cause = words.New("mcp.cause.last_line", "line", describe.Line(lastWords)).With("cause", cause)
 		}
-		return errors.New(text)
+		return cause
 	}
 	return &mcp.IOTransport{Reader: output, Writer: input}, nil
 }
