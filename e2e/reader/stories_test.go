@@ -63,7 +63,7 @@ func question(t *testing.T, s session) {
 	}
 }
 
-// dialog is late arguments, Edit, a long payload and several calls.
+// dialog is late arguments, Edit, a long payload, several calls, and an edit that is refused.
 func dialog(t *testing.T, s session) {
 	c := s.openChat(t)
 	reply := c.send().Call("write_file", note[:12])
@@ -91,8 +91,22 @@ func dialog(t *testing.T, s session) {
 	c.Armed()
 	c.Reach("Tab", "Allow: Write note", "Allow: Write note")
 	c.Press("Return", "Deny: Send a message to Support", "1 more waiting.")
+	// Moving to a control also ends the wait in which a second Return would count as a repeat.
+	c.Press("shift+Tab", "Change: Write note, allowed")
+	c.Press("Tab", "Deny: Send a message to Support")
 	c.Press("Return", entry, "Writing note.", "Responding.")
 	c.finish()
+
+	c.propose("refund", `{"order":"A-1","amount":5,"currency":"USD"}`, "for order A-1?")
+	c.Reach("Tab", "Edit", "Edit push button")
+	c.Press("Return", "order entry")
+	c.Press("Tab", "amount (JSON) entry")
+	c.Key("End")
+	c.Type("x")
+	c.Key("Return")
+	c.await([]string{"amount must be a number"})
+	c.Press("Escape", deny)
+	c.Press("Escape", entry, "Tools denied.")
 }
 
 // prose is a burst of ten sentences, with no question after it and then with one.
@@ -152,6 +166,15 @@ func interruptions(t *testing.T, s session) {
 	c.await([]string{entry, "Press Enter to review the proposed tools."})
 	c.Press("Return", noteTitle, deny, oneTool)
 	c.Press("Escape", entry, "Tools denied.")
+
+	// Typing on in the busy composer starts a draft, so the question waits for Review here too.
+	reply = c.send()
+	c.Type("help me")
+	reply.Call("read_file", readPackage).End()
+	c.await([]string{"One tool proposed. Review when ready."})
+	if draft := c.Look().Draft; draft != "help me" {
+		t.Errorf("the draft is %q", draft)
+	}
 }
 
 // steps is what comes after Allow: a failure, a cancelled run, and taking things back.
@@ -192,7 +215,10 @@ func expiry(t *testing.T, s session) {
 	c.Press("Tab", "More time push button")
 	c.Press("Return", deny, "You have more time.")
 	c.Hear("4 seconds left to answer.")
-	c.Hear(entry, "Stopped waiting after 8 seconds.")
+	c.Hear(entry, "Stopped waiting after")
+	if status := c.Look().Status; status == "Stopped waiting after 8 seconds." {
+		t.Errorf("%q leaves out the wait before More time", status)
+	}
 	c.Type("help")
 }
 
