@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -96,11 +95,7 @@ func onlyFile(t *testing.T, dir, name, want string) {
 
 func TestALiveModelWithRealMCPToolsAndItsRecording(t *testing.T) {
 	t.Parallel()
-	program := filepath.Join(Root(), "node_modules", "@modelcontextprotocol", "server-filesystem", "dist", "index.js")
-	_, noNode := exec.LookPath("node")
-	if _, err := os.Stat(program); err != nil || noNode != nil {
-		Missing(t, "node, and @modelcontextprotocol/server-filesystem from `npm ci`")
-	}
+	program := NodeModule(t, "@modelcontextprotocol/server-filesystem/dist/index.js")
 	for kind, mock := range map[string]func(testing.TB, ...backends.Reply) *backends.Backend{"openai": backends.OpenAI, "anthropic": backends.Anthropic} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()

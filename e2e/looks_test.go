@@ -21,9 +21,9 @@ func shoot(chat *Chat, name string) {
 
 func TestAxeFindsNothingInAnyState(t *testing.T) {
 	t.Parallel()
-	axe, err := os.ReadFile(filepath.Join(Root(), "node_modules", "axe-core", "axe.min.js"))
+	axe, err := os.ReadFile(NodeModule(t, "axe-core/axe.min.js"))
 	if err != nil {
-		Missing(t, "axe-core, from `npm ci`")
+		t.Fatal(err)
 	}
 	script := "steps: [{say: \"## Plan\\n\\n- `one`\\n\\n| a | b |\\n|---|---|\\n| 1 | [x](https://example.com) |\\n\\n~~~sh\\nls\\n~~~\"}]" + `
 turns:

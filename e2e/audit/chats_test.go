@@ -44,7 +44,7 @@ func inline(more findings) findings {
 // violations opens a page, does something there, and returns the rules of axe-core that it breaks.
 func violations(t *testing.T, url, first string) []string {
 	t.Helper()
-	axe := read(t, module(t, "axe-core/axe.min.js"))
+	axe := read(t, drive.NodeModule(t, "axe-core/axe.min.js"))
 	page := drive.Tab(t)
 	page.Go(url)
 	page.Do(chromedp.Evaluate[chromedp.Void](axe))
@@ -73,7 +73,7 @@ func TestTheBrokenPagesFailThoughAxePassesThem(t *testing.T) {
 
 func TestUseChatWithInlineButtons(t *testing.T) {
 	t.Parallel()
-	module(t, "@ai-sdk/react")
+	drive.NodeModule(t, "@ai-sdk/react")
 	bundle := api.Build(api.BuildOptions{
 		EntryPoints: []string{"testdata/use-chat.jsx"}, Bundle: true, Format: api.FormatESModule, JSX: api.JSXAutomatic,
 		Define: map[string]string{"process.env.NODE_ENV": `"production"`},

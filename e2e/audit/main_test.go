@@ -153,13 +153,3 @@ func read(t *testing.T, path string) string {
 	}
 	return string(content)
 }
-
-// module returns the path of a file of an npm package.
-func module(t *testing.T, file string) string {
-	t.Helper()
-	path := filepath.Join(drive.Root(), "node_modules", file)
-	if _, err := os.Stat(path); err != nil {
-		drive.Missing(t, "node_modules/"+file+"; run npm ci")
-	}
-	return path
-}

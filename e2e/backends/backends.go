@@ -15,9 +15,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/yourcall/yourcall/e2e/need"
 )
 
 // Backend is a running server.
@@ -56,7 +57,7 @@ func newBackend(t testing.TB, origin, path string, requests func() []Request) *B
 // "recorded/openai-chat--openai-parallel.sse". It skips the test if the file is absent.
 func Recorded(t testing.TB, name string) Reply {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(root(), "..", "shared", "streams", name))
+	data, err := os.ReadFile(filepath.Join(need.Root(), "..", "shared", "streams", name))
 	if err != nil {
 		t.Skipf("the test needs ../shared/streams/%s: %v", name, err)
 	}
@@ -69,9 +70,4 @@ func Recorded(t testing.TB, name string) Reply {
 // SSE frames each text as the data of one server-sent event.
 func SSE(data ...string) string {
 	return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n"
-}
-
-func root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
 }

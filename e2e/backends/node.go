@@ -5,11 +5,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/yourcall/yourcall/e2e/need"
 )
 
 // The agents of AISDK and AGUI follow one script. To any message they propose
@@ -44,18 +45,9 @@ func AGUI(t testing.TB, dir string) *Backend {
 
 func startNode(t testing.TB, script, needs, path, dir string) *Backend {
 	t.Helper()
-	missing := t.Skipf
-	if os.Getenv("CI") != "" {
-		missing = t.Fatalf
-	}
-	if _, err := exec.LookPath("node"); err != nil {
-		missing("the test needs node: %v", err)
-	}
-	if _, err := os.Stat(filepath.Join(root(), "node_modules", needs)); err != nil {
-		missing("the test needs the package %s: run npm ci", needs)
-	}
+	need.NodeModule(t, needs)
 
-	node := exec.Command("node", filepath.Join(root(), "e2e", "backends", script), path, dir)
+	node := exec.Command("node", filepath.Join(need.Root(), "e2e", "backends", script), path, dir)
 	var complaints bytes.Buffer
 	node.Stderr = &complaints
 	// The script ends when its input closes, so it cannot outlive a test that is killed.

@@ -29,15 +29,9 @@ var (
 )
 
 func prepareChromium(d *Desktop, proxy string) []string {
-	args := []string{"--user-data-dir=" + filepath.Join(d.Home, "chromium"), "--no-first-run", "--no-default-browser-check", "--test-type",
-		"--password-store=basic", "--start-maximized", "--disable-gpu", "--disable-dev-shm-usage", "--force-renderer-accessibility",
-		"--disable-background-networking", "--disable-component-update", "--disable-extensions", "--disable-sync", "--disable-quic",
-		"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication",
-		"--proxy-server=" + proxy, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox")
-	}
-	return args
+	return append(drive.ChromiumFlags(), "--user-data-dir="+filepath.Join(d.Home, "chromium"), "--no-first-run", "--no-default-browser-check",
+		"--test-type", "--password-store=basic", "--start-maximized", "--disable-dev-shm-usage", "--force-renderer-accessibility",
+		"--disable-extensions", "--disable-sync", "--proxy-server="+proxy)
 }
 
 func findFirefox(t testing.TB) string {

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -37,14 +38,32 @@ func Chromium(t testing.TB) string {
 	return ""
 }
 
-// BrowserOptions start a headless Chromium that can reach loopback only.
+// ChromiumFlags are the audit's, and those that let a browser reach loopback only.
+func ChromiumFlags() []string {
+	quiet, err := os.ReadFile(filepath.Join(Root(), "server", "internal", "qa", "audit", "chromium-flags.txt"))
+	if err != nil {
+		panic(err)
+	}
+	flags := []string{"--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"}
+	if os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox")
+	}
+	for line := range strings.Lines(string(quiet)) {
+		if strings.HasPrefix(line, "--") {
+			flags = append(flags, strings.TrimSpace(line))
+		}
+	}
+	return flags
+}
+
+// BrowserOptions start a headless Chromium with ChromiumFlags.
 func BrowserOptions(path string) []chromedp.ExecAllocatorOption {
-	return append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1000, 900),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
-		// Each of these starts a process for every window, to draw what a headless one never shows.
-		chromedp.Flag("disable-features", "SpareRendererForSitePerProcess,InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,"+
-			"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate"),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1000, 900))
+	for _, flag := range ChromiumFlags() {
+		name, value, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		options = append(options, chromedp.Flag(name, value))
+	}
+	return options
 }
 
 var browser struct {

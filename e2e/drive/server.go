@@ -9,28 +9,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/gofrs/flock"
+
+	"github.com/yourcall/yourcall/e2e/need"
 )
 
-// Root returns the repository's folder.
-func Root() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..")
-}
-
-// Missing skips a test for want of something, or fails it in CI, where nothing may be missing.
-func Missing(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatalf("missing: %s", what)
-	}
-	t.Skipf("missing: %s", what)
-}
+// These are here so that a browser test needs only one import.
+var (
+	Root       = need.Root
+	Missing    = need.Missing
+	NodeModule = need.NodeModule
+)
 
 var binary = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("YOURCALL_BIN"); path != "" {

@@ -133,10 +133,7 @@ func newApp(t *testing.T, example string, packages ...string) string {
 	check(t, os.WriteFile(filepath.Join(app, "package.json"), []byte(`{"type": "module"}`), 0o600))
 	run(t, command(app, "npm", "install", "--offline", "--no-audit", "--no-update-notifier", released(t, "*.tgz")))
 	for _, name := range packages {
-		from, to := filepath.Join(Root(), "node_modules", name), filepath.Join(app, "node_modules", name)
-		if _, err := os.Stat(from); err != nil {
-			Missing(t, "the package "+name+": run npm ci")
-		}
+		from, to := NodeModule(t, name), filepath.Join(app, "node_modules", name)
 		check(t, os.MkdirAll(filepath.Dir(to), 0o755))
 		check(t, os.Symlink(from, to))
 	}

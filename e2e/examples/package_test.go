@@ -84,7 +84,7 @@ func TestTheManifestTypesAndReferenceAgreeWithTheElement(t *testing.T) {
 	declared, types := manifest.Modules[0].Declarations[0], read(installed, "yourcall.d.ts")
 	view, widget := sources("internal/view"), sources("internal/widget")
 	var events []string
-	for _, name := range find(`w\.(?:tell|fire)\("(\w+)"`, widget) {
+	for _, name := range find(`\.(?:queue|fire)\("(\w+)"`, widget) {
 		events = append(events, "yourcall-"+name)
 	}
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -250,9 +249,9 @@ func TestAnUploadItsURLAndItsReport(t *testing.T) {
 
 func TestTheLabIsAccessibleInEveryLook(t *testing.T) {
 	t.Parallel()
-	axe, err := os.ReadFile(filepath.Join(Root(), "node_modules", "axe-core", "axe.min.js"))
+	axe, err := os.ReadFile(NodeModule(t, "axe-core/axe.min.js"))
 	if err != nil {
-		Missing(t, "axe-core; run npm ci")
+		t.Fatal(err)
 	}
 	s := Serve(t)
 	c := Open(t, s.URL+"/lab?scenario=read-env&hold=read_file.name")

@@ -29,32 +29,28 @@ func probeScript() string {
 	return "(() => {'use strict';\n" + linking.ReplaceAllString(script.String(), "") + "})()"
 }
 
-const (
-	// launchTime is long because a first start on a busy machine is.
-	launchTime = time.Minute
-	nowhere    = "chrome://nowhere"
-	// callsHome are the features that use the network although background networking is off.
-	callsHome = "Translate,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,AutofillServerCommunication"
-	// unseen are those that start a process for each window, to draw what a headless one never shows.
-	unseen = "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI"
-)
+// launchTime is long because a first start on a busy machine is.
+const launchTime = time.Minute
+
+//go:embed chromium-flags.txt
+var quietFlags string
 
 // launch starts the browser. stop ends it, and must be called even after an error.
 func (a *auditor) launch(ctx context.Context) (version string, stop func(), err error) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WindowSize(1000, 900),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1000, 900),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-domain-reliability", true), chromedp.Flag("no-pings", true),
-		chromedp.Flag("disable-features", callsHome+","+unseen),
-		// No switch turns off the look-ups of accounts and components, so they get an address that
-		// is not on any network.
-		chromedp.Flag("gaia-config-contents", `{"urls":{"list_accounts_url":{"url":"`+nowhere+`"}}}`),
-		chromedp.Flag("component-updater", "url-source="+nowhere),
 		// This gives each element computedRole and computedName, from the accessibility tree.
 		chromedp.Flag("enable-blink-features", "ComputedAccessibilityInfo"),
 		// A frame in a process of its own would not get the script that guards Allow. The profile
 		// is new and empty, so there is no other site's data to keep apart.
 		chromedp.Flag("disable-site-isolation-trials", true),
 	)
+	for line := range strings.Lines(quietFlags) {
+		if flag, isFlag := strings.CutPrefix(strings.TrimSpace(line), "--"); isFlag {
+			name, value, _ := strings.Cut(flag, "=")
+			options = append(options, chromedp.Flag(name, value))
+		}
+	}
 	if a.Browser != "" {
 		options = append(options, chromedp.ExecPath(a.Browser))
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/yourcall/yourcall/e2e/need"
 	"github.com/yourcall/yourcall/server/internal/source/replay"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
@@ -34,16 +35,7 @@ func TestRealClients(t *testing.T) {
 	for _, name := range []string{"openai", "ai"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			missing := t.Skipf
-			if os.Getenv("CI") != "" {
-				missing = t.Fatalf
-			}
-			if _, err := exec.LookPath("node"); err != nil {
-				missing("the test needs node: %v", err)
-			}
-			if _, err := os.Stat("../../../../node_modules/" + name); err != nil {
-				missing("the test needs the npm package %s; run npm ci", name)
-			}
+			need.NodeModule(t, name)
 			server := httptest.NewServer(handler(t))
 			defer server.Close()
 			if out, err := exec.CommandContext(t.Context(), "node", "testdata/"+name+".mjs", server.URL).CombinedOutput(); err != nil {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/e2e/need"
 	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
@@ -233,16 +233,7 @@ func TestHeadersDoNotFollowARedirect(t *testing.T) {
 }
 
 func TestTheRealFilesystemServer(t *testing.T) {
-	script, _ := filepath.Abs("../../../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js")
-	_, err := os.Stat(script)
-	if err == nil {
-		_, err = exec.LookPath("node")
-	}
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("needs node, and npm install in the repository's root: ", err)
-	}
+	script := need.NodeModule(t, "@modelcontextprotocol/server-filesystem/dist/index.js")
 	folder := t.TempDir()
 	serving := func(folder string) *session {
 		return open(t, fmt.Sprintf(`{"mcpServers":{"files":{"command":"node","args":[%q,%q],"trusted":true}}}`, script, folder))
