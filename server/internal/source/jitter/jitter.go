@@ -90,6 +90,26 @@ func NewPlan(p Profile, seed int64, step int) *Plan {
 	return plan
 }
 
+// Piece is a part of a chunk that arrives by itself.
+type Piece struct {
+	Text string
+	Part Part
+	// Delay is how much later it arrives than it would with no jitter.
+	Delay time.Duration
+}
+
+// Pieces cuts a chunk's text and gives each piece its delay. partOf says what a piece holds, given
+// whether it is the chunk's first and its last.
+func (p *Plan) Pieces(text string, partOf func(first, last bool) Part) []Piece {
+	texts := p.Cut(text)
+	pieces := make([]Piece, len(texts))
+	for i, text := range texts {
+		part := partOf(i == 0, i == len(texts)-1)
+		pieces[i] = Piece{Text: text, Part: part, Delay: p.Delay(part)}
+	}
+	return pieces
+}
+
 // Cut returns the pieces in which a chunk's text arrives: one, or a few of whole characters.
 func (p *Plan) Cut(text string) []string {
 	if p.profile != Split && p.profile != Chaos {

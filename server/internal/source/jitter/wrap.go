@@ -24,12 +24,13 @@ type wrapped struct {
 
 func (w wrapped) Step(ctx context.Context, request source.Request, emit func(stream.Event)) (source.Reply, error) {
 	plan := NewPlan(w.profile, w.seed, len(Turn(request.History)))
-	send := func(part Part, event stream.Event) {
+	sendAfter := func(delay time.Duration, event stream.Event) {
 		// What the other side ran has happened, and is reported even after a Stop.
-		if Sleep(ctx, plan.Delay(part)) == nil || event.Kind == stream.CallRan {
+		if Sleep(ctx, delay) == nil || event.Kind == stream.CallRan {
 			emit(event)
 		}
 	}
+	send := func(part Part, event stream.Event) { sendAfter(plan.Delay(part), event) }
 	// Which call is the last is known only when the response is over, so the latest end waits.
 	var held *stream.Event
 	release := func(part Part) {
@@ -41,8 +42,8 @@ func (w wrapped) Step(ctx context.Context, request source.Request, emit func(str
 	reply, err := w.Source.Step(ctx, request, func(event stream.Event) {
 		switch event.Kind {
 		case stream.Text:
-			for _, piece := range plan.Cut(event.Text) {
-				send(Prose, stream.Event{Kind: stream.Text, Text: piece})
+			for _, piece := range plan.Pieces(event.Text, func(bool, bool) Part { return Prose }) {
+				sendAfter(piece.Delay, stream.Event{Kind: stream.Text, Text: piece.Text})
 			}
 		case stream.CallBegun:
 			send(Name, event)

@@ -96,13 +96,14 @@ func (s *span) play(plan *jitter.Plan, yield func(Chunk) bool) bool {
 	for first, rest := true, s.text; first || rest != ""; {
 		var text string
 		text, rest = s.cut(rest)
-		pieces := plan.Cut(text)
+		pieces := plan.Pieces(text, func(firstPiece, lastPiece bool) jitter.Part {
+			return s.partAt(first && firstPiece, rest == "" && lastPiece)
+		})
 		for i, piece := range pieces {
 			c := s.chunk(piece, first, rest == "" && i == len(pieces)-1)
 			if i == 0 {
 				c.wait += s.interval
 			}
-			c.wait += plan.Delay(c.Part)
 			if first = false; !yield(c) {
 				return false
 			}
@@ -111,18 +112,24 @@ func (s *span) play(plan *jitter.Plan, yield func(Chunk) bool) bool {
 	return true
 }
 
-func (s *span) chunk(text string, first, last bool) Chunk {
-	c := Chunk{Part: s.part, Text: text, Call: s.call, Ends: last}
+// partAt says what a piece of the span holds, given whether it is the span's first and its last.
+func (s *span) partAt(first, last bool) jitter.Part {
 	switch {
-	case s.part == jitter.Prose:
-		c.Events = []stream.Event{{Kind: stream.Text, Text: text}}
 	case s.part == jitter.Name && !first:
-		c.Part = jitter.NameRest
+		return jitter.NameRest
 	case s.final && last:
-		c.Part = jitter.Final
+		return jitter.Final
+	}
+	return s.part
+}
+
+func (s *span) chunk(piece jitter.Piece, first, last bool) Chunk {
+	c := Chunk{Part: piece.Part, Text: piece.Text, Call: s.call, Ends: last, wait: piece.Delay}
+	if s.part == jitter.Prose {
+		c.Events = []stream.Event{{Kind: stream.Text, Text: piece.Text}}
 	}
 	if first {
-		c.wait, c.hold, c.Events = s.wait, s.hold, append(c.Events, s.opening...)
+		c.wait, c.hold, c.Events = c.wait+s.wait, s.hold, append(c.Events, s.opening...)
 	}
 	if last {
 		c.Events = append(c.Events, s.closing...)
