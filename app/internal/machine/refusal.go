@@ -188,6 +188,10 @@ func (s *step) refusalRejected(e Received) bool {
 		}
 	case "gate.stale", "gate.no_stop", "gate.not_found": // what it was meant to end has ended
 		s.acknowledge(refusal.ID)
+		if refusal.Type == wire.Answer && refusal.Conversation != s.conversation {
+			// No snapshot of that chat will come to say whose answer counted.
+			s.say("status.deny_late.left")
+		}
 	default:
 		s.forget(withID(refusal.ID))
 		s.follow(s.server, report{typing: e.Typing, snapshot: true})

@@ -128,6 +128,17 @@ func TestAStopBeforeTheFirstSnapshotTakesItsTurnFromIt(t *testing.T) {
 	}
 }
 
+func TestADenyThatComesTooLateForAChatThatWasLeftIsSaid(t *testing.T) {
+	r := asked(t, short("a"))
+	r.post(Denied{})
+	deny := r.lastID()
+	r.post(lost, Switched{"another"})
+	r.snapshot(wire.State{Phase: wire.Idle})
+	r.take()
+	r.post(Received{Event: wire.Event{Type: wire.Rejected, By: deny, Problem: &words.Phrase{Key: "gate.stale"}}})
+	r.expect(Idle, "say The question in the chat that you left had already closed, so its tools may have run.")
+}
+
 func TestANoThatCouldNotBeStoredIsSentAgain(t *testing.T) {
 	r := asked(t, short("a"))
 	r.post(Denied{})
