@@ -73,7 +73,6 @@ func (s *step) resume(e Received) {
 	s.confirm(e.Entries)
 	s.Question.editID, s.Question.fetchID = "", ""
 	if was != Online {
-		s.nameTurns(*e.State)
 		s.resendRefusals()
 	}
 	s.follow(*e.State, report{typing: e.Typing, snapshot: true, first: first, answered: e.Answered})

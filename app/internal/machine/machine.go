@@ -87,9 +87,10 @@ type step struct {
 func (m Machine) Update(event Event) (Machine, []Effect) {
 	s := step{Machine: m}
 	event.apply(&s)
+	s.keepOpenTurns()
 	if r := &s.refusals; r.changed {
 		// This goes first, so that a no is stored even if the page dies while it is being sent.
-		s.effects, r.changed = slices.Insert(s.effects, 0, Effect(Keep{r.kept, r.doubted})), false
+		s.effects, r.changed = slices.Insert(s.effects, 0, Effect(Keep{r.kept, r.doubted, r.open})), false
 	}
 	return s.Machine, s.effects
 }

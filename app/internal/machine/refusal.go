@@ -26,12 +26,19 @@ type Refusal struct {
 	warned    bool // the person was told that it has not arrived
 }
 
+// OpenTurns names the turns of a conversation that may not have ended.
+type OpenTurns struct {
+	Conversation string   `json:"conversation"`
+	Turns        []string `json:"turns"`
+}
+
 // refusals is what the machine knows of the answers that may not have reached the server.
 type refusals struct {
 	kept []Refusal
 	// doubted has the IDs of Allows that went out and may still arrive, even over an old socket.
 	doubted []string
-	changed bool // kept or doubted must be stored again
+	open    OpenTurns
+	changed bool // kept, doubted or open must be stored again
 	redials int  // since kept was last empty
 	timer   int  // tells the latest overdue from earlier ones
 }
@@ -49,6 +56,7 @@ type (
 	Keep struct {
 		Refusals []Refusal `json:"refusals,omitempty"`
 		Doubted  []string  `json:"doubted,omitempty"`
+		Open     OpenTurns `json:"open,omitzero"`
 	}
 	// Redial replaces the socket.
 	Redial struct{}
@@ -98,20 +106,34 @@ func (s *step) stops(turn string) func(Refusal) bool {
 }
 
 func (e Restored) apply(s *step) {
-	s.refusals.doubted = e.Doubted
+	s.refusals.doubted, s.refusals.open = e.Doubted, e.Open
 	// Anything in the page can write to its storage, so only a no is taken from there.
 	s.refusals.kept = slices.DeleteFunc(slices.Clone(e.Refusals), func(r Refusal) bool { return !r.SaysNo() })
 	s.awaitAck()
 }
 
-// nameTurns gives the turn in a snapshot to a Stop that was given before any turn was known.
-func (s *step) nameTurns(state wire.State) {
-	unnamed := s.stops("")
-	if State(state.Phase).Resting() {
-		s.forget(unnamed)
-	} else if i := slices.IndexFunc(s.refusals.kept, unnamed); i >= 0 {
-		s.keep(slices.Clone(s.refusals.kept))
-		s.refusals.kept[i].Turn = state.Turn
+// openTurns returns the turn that is under way, and each that a request on its way may have begun.
+// Until the first snapshot, they are those that the page knew of before it reloaded.
+func (s *step) openTurns() (turns []string) {
+	switch stored := s.refusals.open; {
+	case !s.heard && stored.Conversation == s.conversation:
+		turns = slices.Clone(stored.Turns)
+	case s.heard && !State(s.server.Phase).Resting():
+		turns = []string{s.server.Turn}
+	}
+	if s.retryID != "" {
+		turns = append(turns, s.retryID)
+	}
+	for _, l := range s.outbox {
+		turns = append(turns, l.ID)
+	}
+	return turns
+}
+
+// keepOpenTurns stores the open turns, so that a Stop just after a reload can name them.
+func (s *step) keepOpenTurns() {
+	if turns := s.openTurns(); s.heard && !slices.Equal(turns, s.refusals.open.Turns) {
+		s.refusals.open, s.refusals.changed = OpenTurns{s.conversation, turns}, true
 	}
 }
 
@@ -248,17 +270,10 @@ func (Stopped) apply(s *step) {
 
 func (Abandoned) apply(s *step) { s.stopAll(false) }
 
-// stopAll stops the turn that is under way, and each that a request on its way may have begun.
 func (s *step) stopAll(announced bool) {
 	s.takeBack(func(l letter) bool { return !l.posted })
-	if !s.heard || !State(s.server.Phase).Resting() {
-		s.stopTurn(s.server.Turn, announced)
-	}
-	if s.retryID != "" {
-		s.stopTurn(s.retryID, false)
-	}
-	for _, l := range s.outbox {
-		s.stopTurn(l.ID, false)
+	for _, turn := range s.openTurns() {
+		s.stopTurn(turn, announced && turn == s.server.Turn)
 	}
 }
 

@@ -117,14 +117,18 @@ func TestNewChatStopsTheOldOneOverTheNewSocket(t *testing.T) {
 	}
 }
 
-func TestAStopBeforeTheFirstSnapshotTakesItsTurnFromIt(t *testing.T) {
-	for phase, want := range map[wire.Phase]int{wire.Executing: 1, wire.Idle: 0} {
-		r := &rig{Machine: New("w", Options{}), t: t}
-		r.post(Switched{"c"}, Stopped{})
-		r.snapshot(wire.State{Phase: phase, Turn: "t"})
-		if sent := r.requests(); len(sent) != want || want > 0 && sent[0].Turn != "t" {
-			t.Errorf("in %s it sent %+v", phase, sent)
-		}
+func TestAStopBeforeTheFirstSnapshotNamesOnlyATurnFromBeforeTheReload(t *testing.T) {
+	r := &rig{Machine: New("w", Options{}), t: t}
+	r.post(Switched{"c"}, Stopped{})
+	r.snapshot(wire.State{Phase: wire.Executing, Turn: "t"})
+	if sent := r.requests(); len(sent) != 0 {
+		t.Errorf("a page that knew of no turn sent %+v", sent)
+	}
+	r = r.reloaded()
+	r.post(Stopped{})
+	r.snapshot(wire.State{Phase: wire.Executing, Turn: "later"})
+	if sent := r.requests(); len(sent) != 1 || sent[0].Turn != "t" {
+		t.Errorf("after a reload it sent %+v", sent)
 	}
 }
 

@@ -48,10 +48,11 @@ func (s *storage) get(key string) (value string) {
 	return value
 }
 
-// setRefusals stores each Deny, Stop and Revoke that the server has not acknowledged.
+// setRefusals stores each Deny, Stop and Revoke that the server has not acknowledged, and the turns
+// that a Stop just after a reload must name.
 func (s *storage) setRefusals(kept machine.Keep) {
 	var text []byte
-	if len(kept.Refusals)+len(kept.Doubted) > 0 {
+	if len(kept.Refusals)+len(kept.Doubted)+len(kept.Open.Turns) > 0 {
 		text, _ = json.Marshal(kept) // plain data
 	}
 	s.set(refusalsKey, string(text))
