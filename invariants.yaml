@@ -146,13 +146,13 @@
 
 - id: whole-payload-on-every-show
   file: app/internal/machine/answer.go
-  pattern: 'if !q\.Ready\(\) \{\s*s\.note\(.*\s*return'
+  pattern: 'if !q\.Ready\(\) \{\s*s\.sayTransient\(.*\s*return'
   rationale: A long payload arrives in parts. An Allow before the last would cover text that no one could have seen.
   test: app/internal/machine/dialog_test.go:TestAllowWaitsForTheWholePayload
 
 - id: a-no-is-kept-until-acknowledged
   file: app/internal/machine/link.go
-  pattern: 's\.resendRefusals\(\)\s+\}\s+s\.follow\('
+  pattern: 's\.resendRefusals\(\)\s+\}\s+s\.followServer\('
   rationale: A no is final. One that a dead socket swallowed goes again on the next, before any other request.
   test: app/internal/machine/refusal_test.go:TestEveryNoOutlastsALostSocketAndAReload
 

@@ -12,16 +12,16 @@ import (
 // settleTime is how long Allow ignores presses after the dialog opens or its content changes.
 const settleTime = 500 * time.Millisecond
 
-// guard starts the time in which Allow ignores presses.
-func (s *step) guard() {
+// startSettling starts the time in which Allow ignores presses.
+func (s *step) startSettling() {
 	s.epoch++
-	s.Question.stamped, s.Question.Settled = false, false
-	s.do(Stamp{s.epoch})
+	s.Question.shown, s.Question.Settled = false, false
+	s.do(AwaitFrame{s.epoch})
 }
 
 func (e Shown) apply(s *step) {
 	if e.Epoch == s.epoch && s.State.Modal() {
-		s.Question.stamped, s.Question.shownAt = true, e.At
+		s.Question.shown, s.Question.shownAt = true, e.At
 		s.do(After{settleTime, settled{e.Epoch}})
 	}
 }
@@ -64,15 +64,15 @@ func (e Allowed) apply(s *step) {
 		return
 	}
 	if !q.Ready() {
-		s.note(words.New("status.loading"))
+		s.sayTransient(words.New("status.loading"))
 		return
 	}
-	if !q.stamped || e.At-q.shownAt < settleTime || !s.reachable() {
+	if !q.shown || e.At-q.shownAt < settleTime || !s.requireOnline() {
 		return
 	}
 	if q.Editing != "" {
 		s.do(Focus{Control: Field, Call: q.Editing})
-		s.note(words.New("status.editing"))
+		s.sayTransient(words.New("status.editing"))
 		return
 	}
 	covered := slices.DeleteFunc(q.Asking(), func(i Item) bool {
@@ -84,7 +84,7 @@ func (e Allowed) apply(s *step) {
 	for _, item := range covered {
 		if !e.mayCover(item, len(q.Asking()) > 1) {
 			s.do(Focus{Control: Payload, Call: item.ID})
-			s.note(words.New("status.unread"))
+			s.sayTransient(words.New("status.unread"))
 			return
 		}
 	}
@@ -145,7 +145,7 @@ func (s *step) advance(from, reason string) {
 	}
 	s.Question.change(from, func(i *Item) { i.Folded = true })
 	s.do(Focus{Control: Deny, Call: waiting[0].ID})
-	s.note(words.Counted("status.more", len(waiting)))
+	s.sayTransient(words.Counted("status.more", len(waiting)))
 }
 
 // A call that is opened again loses its Allow. A Deny stands until that call's own Allow is pressed.
@@ -167,7 +167,7 @@ func (s *step) decide(reason string) {
 	switch {
 	case !slices.ContainsFunc(q.Items, func(i Item) bool { return i.Verdict == Yes }):
 		s.denyAll(reason)
-	case !s.reachable():
+	case !s.requireOnline():
 		s.askAgain()
 	case q.Consent != nil:
 		q.allowID = s.request(wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest, Allow: true})
@@ -191,7 +191,7 @@ func (q Question) verdicts() []wire.Verdict {
 // askAgain reopens a decision, and says so if that takes back more than the last press.
 func (s *step) askAgain() {
 	if s.reopen(); len(s.Question.Asking()) > 1 {
-		s.note(words.New("status.answer_again"))
+		s.sayTransient(words.New("status.answer_again"))
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// letter is a message on its way to the server.
-type letter struct {
+// outgoing is a message that the server has not confirmed.
+type outgoing struct {
 	wire.Request
-	posted bool
+	sent bool // false while it waits for the first socket
 }
 
 // ReadOnly reports whether the composer takes no typing.
@@ -42,30 +42,30 @@ func (e Submitted) apply(s *step) {
 	case s.State.Modal(), s.ReadOnly(), strings.TrimSpace(e.Text) == "":
 	case s.State.Busy(), len(s.outbox) > 0:
 		s.say("status.draft_kept")
-	case s.post(e.Text):
+	case s.sendMessage(e.Text):
 		s.drafting = false
 		s.do(ClearDraft{})
 	}
 }
 
 func (e Posted) apply(s *step) {
-	if strings.TrimSpace(e.Text) != "" && !s.post(e.Text) {
+	if strings.TrimSpace(e.Text) != "" && !s.sendMessage(e.Text) {
 		s.do(RestoreDraft(e))
 	}
 }
 
-// post sends a message, or holds it for a socket that is about to open.
-func (s *step) post(text string) bool {
+// sendMessage sends a message, or holds it for a socket that is about to open.
+func (s *step) sendMessage(text string) bool {
 	if len(text) > wire.MaxMessageBytes {
 		s.say("status.too_long")
 		return false
 	}
-	if s.Link != Connecting && !s.reachable() {
+	if s.Link != Connecting && !s.requireOnline() {
 		return false
 	}
-	l := letter{Request: s.identify(wire.Request{Type: wire.Send, Text: text}), posted: s.Link == Online}
+	l := outgoing{Request: s.withNewID(wire.Request{Type: wire.Send, Text: text}), sent: s.Link == Online}
 	s.outbox = append(slices.Clip(s.outbox), l)
-	if l.posted {
+	if l.sent {
 		s.do(Request{l.Request})
 	}
 	return true
@@ -75,21 +75,21 @@ func (s *step) post(text string) bool {
 func (s *step) confirm(entries []wire.Entry) {
 	for _, entry := range entries {
 		if entry.Request != "" {
-			s.delivered(entry.Request)
+			s.removeFromOutbox(entry.Request)
 		}
 	}
 }
 
-func (s *step) delivered(id string) {
-	s.outbox = slices.DeleteFunc(slices.Clone(s.outbox), func(l letter) bool { return l.ID == id })
+func (s *step) removeFromOutbox(id string) {
+	s.outbox = slices.DeleteFunc(slices.Clone(s.outbox), func(l outgoing) bool { return l.ID == id })
 }
 
-// takeBack returns the matching messages to the composer, and reports whether there were any.
-func (s *step) takeBack(matches func(letter) bool) (found bool) {
+// returnToComposer takes the matching messages out of the outbox, and reports whether there were any.
+func (s *step) returnToComposer(matches func(outgoing) bool) (found bool) {
 	for _, l := range slices.Backward(s.outbox) {
 		if matches(l) {
 			s.do(RestoreDraft{l.Text})
-			s.delivered(l.ID)
+			s.removeFromOutbox(l.ID)
 			found = true
 		}
 	}

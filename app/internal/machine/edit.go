@@ -14,9 +14,9 @@ func (e EditBegun) apply(s *step) {
 	case s.State != AwaitingConfirm || !q.Ready() || q.allowID != "" || !q.Item(e.Call).Editable() || q.index(e.Call) < 0:
 	case q.Editing != "":
 		s.do(Focus{Control: Field, Call: q.Editing})
-		s.note(words.New("status.editing"))
+		s.sayTransient(words.New("status.editing"))
 	default:
-		q.Editing, q.Values, q.Fault = e.Call, nil, words.Phrase{}
+		q.Editing, q.Values, q.EditError = e.Call, nil, words.Phrase{}
 		q.change(e.Call, func(i *Item) { i.Verdict = Unanswered })
 		s.do(Focus{Control: Field, Call: e.Call})
 	}
@@ -27,16 +27,16 @@ func (e EditSaved) apply(s *step) {
 	switch {
 	case q.Editing == "" || q.editID != "":
 	case !e.Problem.IsZero():
-		s.fault(e.Problem)
-		s.note(e.Problem)
-	case s.reachable():
+		s.rejectEdit(e.Problem)
+		s.sayTransient(e.Problem)
+	case s.requireOnline():
 		q.editID = s.request(wire.Request{Type: wire.Edit, Proposal: q.ID, Digest: q.Digest, Call: q.Editing, Arguments: e.Arguments})
 	}
 }
 
-// fault shows why an edit was not saved, and goes to the field that its argument "field" names.
-func (s *step) fault(problem words.Phrase) {
-	s.Question.Fault = problem
+// rejectEdit shows why an edit was not saved, and goes to the field that its argument "field" names.
+func (s *step) rejectEdit(problem words.Phrase) {
+	s.Question.EditError = problem
 	if _, named := problem.Args["field"]; named {
 		s.do(Focus{Control: Field, Call: s.Question.Editing})
 	}
@@ -52,5 +52,5 @@ func (s *step) leaveEdit() {
 	q := &s.Question
 	s.do(Focus{Control: Deny, Call: q.Editing})
 	q.Editing, q.editID = "", ""
-	s.guard()
+	s.startSettling()
 }

@@ -25,8 +25,8 @@ type (
 	// Say puts a sentence in the status node. An empty one clears it.
 	Say struct {
 		Phrase words.Phrase
-		// Passing marks a sentence that the next state makes untrue, so that it may be dropped.
-		Passing bool
+		// Transient marks a sentence that the next state makes untrue, so that it may be dropped.
+		Transient bool
 	}
 	// Speak appends prose to the polite region.
 	Speak struct{ Text string }
@@ -35,8 +35,8 @@ type (
 		Wait  time.Duration
 		Event Event
 	}
-	// Stamp asks for a Shown event, with the time at which the dialog's content was drawn.
-	Stamp struct{ Epoch int }
+	// AwaitFrame asks for a Shown event, with the time at which the dialog's content was drawn.
+	AwaitFrame struct{ Epoch int }
 	// ClearDraft empties the composer.
 	ClearDraft struct{}
 	// RestoreDraft puts a message that was not sent back in the composer, before what is there.
@@ -78,7 +78,7 @@ func (Focus) effect()        {}
 func (Say) effect()          {}
 func (Speak) effect()        {}
 func (After) effect()        {}
-func (Stamp) effect()        {}
+func (AwaitFrame) effect()   {}
 func (ClearDraft) effect()   {}
 func (RestoreDraft) effect() {}
 func (Transition) effect()   {}

@@ -44,8 +44,9 @@ type (
 	Retried struct{}
 	// ReviewAsked is Review.
 	ReviewAsked struct{}
-	// Errand is a request that changes no state, and the sentence for when it is done.
-	Errand struct {
+	// SideRequest is Undo, Delete, Revoke or "Show earlier messages", none of which changes the state.
+	// Done is the key of the sentence for its success.
+	SideRequest struct {
 		Request wire.Request
 		Done    string
 	}
@@ -93,7 +94,7 @@ type (
 	EditLeft struct{}
 	// TimeAsked is "More time".
 	TimeAsked struct{}
-	// Shown answers a Stamp.
+	// Shown answers AwaitFrame.
 	Shown struct {
 		Epoch int
 		At    time.Duration
@@ -104,13 +105,13 @@ type (
 type (
 	refetch struct{}
 	settled struct{ epoch int }
-	// Spoken means that the last prose has had its time. It changes nothing on screen.
+	// Spoken means that enough time has passed to speak the last prose. It changes nothing on screen.
 	Spoken struct{ epoch int }
 )
 
 func (e Configured) apply(s *step) {
 	if s.Speak != e.Speak {
-		s.hush()
+		s.dropProse()
 	}
 	s.Options = e.Options
 }

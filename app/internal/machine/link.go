@@ -8,10 +8,10 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// Link is how the widget stands with the server.
+// Link is the state of the connection to the server.
 type Link int
 
-// The links.
+// The states of a link.
 const (
 	Connecting Link = iota // not yet, or not again, but nothing has gone wrong
 	Online
@@ -25,7 +25,7 @@ func (e Received) apply(s *step) {
 		s.resume(e)
 	case wire.StateChanged:
 		if e.State != nil {
-			s.follow(*e.State, report{by: e.By, typing: e.Typing})
+			s.followServer(*e.State, delivery{by: e.By, typing: e.Typing})
 		}
 	case wire.EntriesChanged:
 		s.confirm(e.Entries)
@@ -36,7 +36,7 @@ func (e Received) apply(s *step) {
 		}
 	case wire.Payload:
 		if e.Part != nil {
-			s.extend(*e.Part)
+			s.appendPayload(*e.Part)
 		}
 	case wire.Rejected:
 		if e.Problem != nil {
@@ -47,27 +47,27 @@ func (e Received) apply(s *step) {
 	if e.By == "" {
 		return
 	}
-	if errand, found := s.endErrand(e.By); found {
-		s.say(errand.Done)
+	if request, found := s.finishSideRequest(e.By); found {
+		s.say(request.Done)
 	}
 	if e.Type == wire.Acknowledged {
-		s.delivered(e.By)
+		s.removeFromOutbox(e.By)
 	}
-	// A no's entries come before its state, and until that has come the no must hold its question shut.
+	// A refusal's entries arrive before the new state. It is kept until then, so its question stays closed.
 	if e.Type != wire.EntriesChanged && e.Type != wire.TextAdded {
 		s.acknowledge(e.By)
 	}
 }
 
-// resume takes up a conversation from its snapshot, and sends what has waited for the socket.
+// resume continues a conversation from its snapshot, and sends what has waited for the socket.
 func (s *step) resume(e Received) {
 	if e.State == nil {
 		return
 	}
-	was, first := s.Link, !s.heard
-	s.Link, s.heard = Online, true
-	if !s.trouble.IsZero() {
-		s.trouble = words.Phrase{}
+	was, first := s.Link, !s.gotSnapshot
+	s.Link, s.gotSnapshot = Online, true
+	if !s.linkProblem.IsZero() {
+		s.linkProblem = words.Phrase{}
 		s.say("status.online")
 	}
 	s.confirm(e.Entries)
@@ -75,9 +75,9 @@ func (s *step) resume(e Received) {
 	if was != Online {
 		s.resendRefusals()
 	}
-	s.follow(*e.State, report{typing: e.Typing, snapshot: true, first: first, answered: e.Answered})
+	s.followServer(*e.State, delivery{typing: e.Typing, snapshot: true, first: first, answered: e.Answered})
 	if s.Question.allowID != "" {
-		// An Allow is never sent again by itself: the world may have moved on since the press.
+		// An Allow is never sent again by itself: things may have changed since the press.
 		s.reopen()
 		s.say("status.answer_lost")
 	}
@@ -86,25 +86,25 @@ func (s *step) resume(e Received) {
 	}
 	s.outbox = slices.Clone(s.outbox)
 	for i := range s.outbox {
-		s.outbox[i].posted = true
+		s.outbox[i].sent = true
 		s.do(Request{s.outbox[i].Request})
 	}
 }
 
 func (s *step) rejected(e Received) {
-	s.endErrand(e.By)
+	s.finishSideRequest(e.By)
 	switch {
 	case e.By == "":
 	case s.refusalRejected(e):
 		return
-	case s.takeBack(func(l letter) bool { return l.ID == e.By }):
+	case s.returnToComposer(func(l outgoing) bool { return l.ID == e.By }):
 	case e.By == s.Question.allowID:
 		s.do(Say{Phrase: *e.Problem})
 		s.askAgain()
 		return
 	case e.By == s.Question.editID:
 		s.Question.editID = ""
-		s.fault(*e.Problem)
+		s.rejectEdit(*e.Problem)
 	case e.By == s.Question.fetchID:
 		s.Question.fetchID = ""
 		s.do(After{time.Second, refetch{}})
@@ -124,70 +124,41 @@ func (e Lost) apply(s *step) {
 		s.Link = Refused
 	}
 	// A message that went out may have arrived, so it stays to be sent again under its ID.
-	s.takeBack(func(l letter) bool { return e.Final || !l.posted })
-	s.errands = nil
+	s.returnToComposer(func(l outgoing) bool { return e.Final || !l.sent })
+	s.sideRequests = nil
 	if s.Link != was {
-		s.trouble = e.Why
+		s.linkProblem = e.Why
 		s.do(Say{Phrase: e.Why})
 	}
-	s.warn()
+	s.warnUndelivered()
 }
 
 func (Reconnecting) apply(s *step) {
-	s.errands = nil
+	s.sideRequests = nil
 	if s.Link != Offline {
 		s.Link = Connecting
 	}
 }
 
 func (e Switched) apply(s *step) {
-	s.takeBack(func(l letter) bool { return !l.posted || s.Link != Online })
-	s.hush()
+	s.returnToComposer(func(l outgoing) bool { return !l.sent || s.Link != Online })
+	s.dropProse()
 	s.enter(Idle, Cleared)
-	s.conversation, s.outbox, s.retryID, s.server, s.heard = e.Conversation, nil, "", wire.State{}, false
+	s.conversation, s.outbox, s.retryID, s.server, s.gotSnapshot = e.Conversation, nil, "", wire.State{}, false
 	Reconnecting{}.apply(s)
-	s.note(words.Phrase{})
+	s.sayTransient(words.Phrase{})
 	s.warnIfOffline()
 }
 
-// reachable reports whether a request can go now, and says why if it cannot.
-func (s *step) reachable() bool {
+// requireOnline reports whether a request can go now, and says why if it cannot.
+func (s *step) requireOnline() bool {
 	switch s.Link {
 	case Online:
 		return true
 	case Refused:
-		s.do(Say{Phrase: s.trouble})
+		s.do(Say{Phrase: s.linkProblem})
 	default:
 		s.say("status.unavailable")
 	}
 	return false
-}
-
-func (e Errand) apply(s *step) {
-	switch e.Request.Type {
-	case wire.Revoke:
-		s.revoke(e.Request.Permission)
-	case wire.WantEarlier:
-		if s.reachable() {
-			s.request(e.Request)
-		}
-	case wire.Undo, wire.Delete:
-		repeated := slices.ContainsFunc(s.errands, func(sent Errand) bool {
-			return sent.Request.Type == e.Request.Type && sent.Request.Call == e.Request.Call
-		})
-		if !repeated && s.reachable() {
-			e.Request.ID = s.request(e.Request)
-			s.errands = append(slices.Clip(s.errands), e)
-		}
-	}
-}
-
-func (s *step) endErrand(id string) (Errand, bool) {
-	i := slices.IndexFunc(s.errands, func(e Errand) bool { return e.Request.ID == id })
-	if i < 0 {
-		return Errand{}, false
-	}
-	errand := s.errands[i]
-	s.errands = slices.Delete(slices.Clone(s.errands), i, i+1)
-	return errand, true
 }

@@ -49,7 +49,8 @@ type Options struct {
 	Speak     Speech
 }
 
-// Machine holds a widget's state, and decides its focus and speech. Update never changes the value that it is called on.
+// Machine holds a widget's state, and decides its focus and speech. Update never changes the value
+// that it is called on.
 type Machine struct {
 	Options
 	State    State
@@ -60,15 +61,15 @@ type Machine struct {
 	requests     int
 	conversation string
 	server       wire.State // the last that the server reported
-	heard        bool       // a snapshot has come
-	outbox       []letter   // messages that the server has not confirmed
+	gotSnapshot  bool       // a snapshot has come
+	outbox       []outgoing // messages that the server has not confirmed
 	drafting     bool       // the person has typed on during this turn
 	refusals     refusals
-	errands      []Errand     // each Undo or Delete that the server has not confirmed
-	retryID      string       // a Retry that the server has not confirmed
-	outdatedID   string       // a request about a question that has since closed, whose rejection is no news
-	trouble      words.Phrase // why the link is down
-	epoch        int          // counts changes of the dialog's content
+	sideRequests []SideRequest // each Undo or Delete that the server has not confirmed
+	retryID      string        // a Retry that the server has not confirmed
+	outdatedID   string        // a request about a closed question; its rejection is not announced
+	linkProblem  words.Phrase  // why the link is down
+	epoch        int           // counts changes of the dialog's content
 	prose        prose
 }
 
@@ -77,7 +78,7 @@ func New(name string, options Options) Machine {
 	return Machine{Options: options, State: Idle, name: name}
 }
 
-// step is a machine on its way through one event.
+// step is a copy of the machine, and the effects so far, during one Update.
 type step struct {
 	Machine
 	effects []Effect
@@ -90,7 +91,7 @@ func (m Machine) Update(event Event) (Machine, []Effect) {
 	s.keepOpenTurns()
 	if r := &s.refusals; r.changed {
 		// This goes first, so that a no is stored even if the page dies while it is being sent.
-		s.effects, r.changed = slices.Insert(s.effects, 0, Effect(Keep{r.kept, r.doubted, r.open})), false
+		s.effects, r.changed = slices.Insert(s.effects, 0, Effect(StoreRefusals{r.kept, r.unconfirmedAllows, r.open})), false
 	}
 	return s.Machine, s.effects
 }
@@ -99,20 +100,20 @@ func (s *step) do(effects ...Effect) { s.effects = append(s.effects, effects...)
 
 func (s *step) say(key string) { s.do(Say{Phrase: words.New(key)}) }
 
-// note says something that holds only as long as the state does.
-func (s *step) note(phrase words.Phrase) { s.do(Say{Phrase: phrase, Passing: true}) }
+// sayTransient says something that is true only in the current state.
+func (s *step) sayTransient(phrase words.Phrase) { s.do(Say{Phrase: phrase, Transient: true}) }
 
-// identify gives a request its ID.
-func (s *step) identify(request wire.Request) wire.Request {
+// withNewID gives a request its ID.
+func (s *step) withNewID(request wire.Request) wire.Request {
 	s.requests++
 	request.ID = s.name + "-" + strconv.Itoa(s.requests)
 	return request
 }
 
 func (s *step) request(request wire.Request) string {
-	request = s.identify(request)
+	request = s.withNewID(request)
 	if request.Type == wire.Answer || request.Type == wire.AnswerHost { // a no goes through refuse
-		s.refusals.doubted, s.refusals.changed = append(slices.Clip(s.refusals.doubted), request.ID), true
+		s.refusals.unconfirmedAllows, s.refusals.changed = append(slices.Clip(s.refusals.unconfirmedAllows), request.ID), true
 	}
 	s.do(Request{request})
 	return request.ID
@@ -131,7 +132,7 @@ func (s *step) enter(to State, reason wire.Reason) {
 	}
 	if to.Modal() {
 		s.do(OpenDialog{})
-		s.guard()
+		s.startSettling()
 	} else if to != AwaitingReview {
 		s.Question = Question{}
 	}

@@ -9,12 +9,18 @@ const ms = time.Millisecond
 
 func TestARepeatIsToldFromTheNextPress(t *testing.T) {
 	here, slipped, away := Point{100, 100}, Point{108, 109}, Point{100, 144}
-	pointed := func(at time.Duration) func(Hand) Hand { return func(h Hand) Hand { return h.Pointed("b", at) } }
-	focused := func(at time.Duration) func(Hand) Hand { return func(h Hand) Hand { return h.Focused("b", at) } }
-	moved := func(to Point) func(Hand) Hand { return func(h Hand) Hand { return h.Focused("b", 0).PointerAt(to) } }
+	pointed := func(at time.Duration) func(RepeatGuard) RepeatGuard {
+		return func(h RepeatGuard) RepeatGuard { return h.Pointed("b", at) }
+	}
+	focused := func(at time.Duration) func(RepeatGuard) RepeatGuard {
+		return func(h RepeatGuard) RepeatGuard { return h.Focused("b", at) }
+	}
+	moved := func(to Point) func(RepeatGuard) RepeatGuard {
+		return func(h RepeatGuard) RepeatGuard { return h.Focused("b", 0).PointerAt(to) }
+	}
 	for name, test := range map[string]struct {
 		first   Press // on "a", here, at time 0
-		between func(Hand) Hand
+		between func(RepeatGuard) RepeatGuard
 		second  Press // on "b" unless it names a control
 		counts  bool
 	}{
@@ -30,13 +36,13 @@ func TestARepeatIsToldFromTheNextPress(t *testing.T) {
 		"a tap on the next control":          {Press{By: Finger}, focused(0), Press{By: Finger, Point: away}, true},
 		"a double Enter":                     {Press{By: EnterKey}, focused(700 * ms), Press{By: EnterKey, At: 1100 * ms}, false},
 		"a double Space, with a bumped desk": {Press{By: SpaceKey}, moved(away), Press{By: SpaceKey}, false},
-		"Enter after Tab":                    {Press{By: EnterKey}, func(h Hand) Hand { return h.Focused("b", 0).Moved() }, Press{By: EnterKey}, true},
+		"Enter after Tab":                    {Press{By: EnterKey}, func(h RepeatGuard) RepeatGuard { return h.Focused("b", 0).Moved() }, Press{By: EnterKey}, true},
 		"Enter after a click":                {Press{By: Mouse}, focused(0), Press{By: EnterKey}, true},
-		"a reader's doubled press":           {Press{By: Reader}, focused(0), Press{By: Reader}, false},
+		"a reader's doubled press":           {Press{By: ScreenReader}, focused(0), Press{By: ScreenReader}, false},
 		"the same with pointer events":       {Press{By: Mouse}, focused(0), Press{By: Mouse, Point: away}, false},
-		"a reader's press elsewhere":         {Press{By: Reader}, focused(0), Press{By: Reader, Control: "c"}, true},
+		"a reader's press elsewhere":         {Press{By: ScreenReader}, focused(0), Press{By: ScreenReader, Control: "c"}, true},
 		"the same, as a pointer":             {Press{By: Mouse}, focused(0), Press{By: Mouse, Control: "c", Point: away}, true},
-		"a reader's press after the wait":    {Press{By: Reader}, focused(0), Press{By: Reader, At: 500 * ms}, true},
+		"a reader's press after the wait":    {Press{By: ScreenReader}, focused(0), Press{By: ScreenReader, At: 500 * ms}, true},
 		"one control twice":                  {Press{By: Mouse}, nil, Press{By: Mouse, Control: "a", Point: here}, false},
 		"one control by key twice":           {Press{By: EnterKey}, nil, Press{By: EnterKey, Control: "a"}, false},
 		"one control where it has gone":      {Press{By: Mouse}, nil, Press{By: Mouse, Control: "a", Point: away}, true},
@@ -52,7 +58,7 @@ func TestARepeatIsToldFromTheNextPress(t *testing.T) {
 		if test.second.Control == "" {
 			test.second.Control = "b"
 		}
-		hand, first := Hand{}.Press(test.first)
+		hand, first := RepeatGuard{}.Press(test.first)
 		if test.between != nil {
 			hand = test.between(hand)
 		}
@@ -63,7 +69,7 @@ func TestARepeatIsToldFromTheNextPress(t *testing.T) {
 }
 
 func TestNeitherIgnoredPressesNorRedrawsLengthenTheWait(t *testing.T) {
-	hand, _ := Hand{}.Press(Press{Control: "a", By: Finger})
+	hand, _ := RepeatGuard{}.Press(Press{Control: "a", By: Finger})
 	for at := 100 * ms; at <= 600*ms; at += 100 * ms {
 		var counts bool
 		if hand, counts = hand.Pointed("b", at).Press(Press{Control: "b", By: Finger, At: at}); counts != (at == 600*ms) {

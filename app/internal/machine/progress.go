@@ -26,8 +26,8 @@ type Progress struct {
 }
 
 type (
-	// Recalled brings back the Progress from before a reload, once the dialog is open.
-	Recalled struct{ Progress }
+	// ProgressRestored brings back the Progress from before a reload, once the dialog is open.
+	ProgressRestored struct{ Progress }
 	// Typed is typing in Reason or in a field of Edit.
 	Typed struct{ At time.Duration }
 )
@@ -50,7 +50,7 @@ func (q Question) Progress(reason string, values []string) (Progress, bool) {
 	return p, p.Reason != "" || p.Editing != "" || len(p.Denied) > 0 || p.Allowed
 }
 
-func (e Recalled) apply(s *step) {
+func (e ProgressRestored) apply(s *step) {
 	q := &s.Question
 	if !s.State.Modal() || q.ID != e.Question {
 		return
@@ -60,18 +60,18 @@ func (e Recalled) apply(s *step) {
 			q.change(item.ID, func(i *Item) { i.Verdict, i.Folded = No, true })
 		} else if item.version() == e.Editing && item.Editable() && q.Ready() {
 			q.Editing, q.Values = item.ID, e.Values
-			s.note(words.New("status.edit_kept"))
+			s.sayTransient(words.New("status.edit_kept"))
 		}
 	}
 	if e.Editing != "" && q.Editing == "" {
-		s.note(words.New("status.edit_lost"))
+		s.sayTransient(words.New("status.edit_lost"))
 	}
 	if e.Allowed {
-		s.note(words.New("status.answer_again"))
+		s.sayTransient(words.New("status.answer_again"))
 	}
 }
 
-// Someone who types is still there, so the question must not expire under their hands.
+// Someone who types is still there, so the question must not expire meanwhile.
 func (e Typed) apply(s *step) {
 	q, every := &s.Question, extendEvery
 	if q.Warning != nil {

@@ -21,14 +21,14 @@ func TestAReloadKeepsDeniesAndTheEditButNoAllow(t *testing.T) {
 	progress, _ := before.Question.Progress("why", []string{"typed"})
 
 	r := asked(t, short("a"), short("b"), short("c"))
-	r.post(Recalled{progress})
+	r.post(ProgressRestored{progress})
 	r.expect(AwaitingConfirm, "say Your edit is kept. Save or cancel it.", again)
 	if q := r.Question; q.Item("a").Verdict != Unanswered || q.Item("b").Verdict != No || q.Editing != "c" || !slices.Equal(q.Values, []string{"typed"}) {
 		t.Errorf("the question came back as %+v", q)
 	}
 
 	r = asked(t, short("a"), long("b"), long("c"))
-	r.post(Recalled{progress})
+	r.post(ProgressRestored{progress})
 	r.expect(AwaitingConfirm, "say The call has changed since you began to edit it, so your edit is gone.", again)
 	if q := r.Question; q.Item("b").Verdict != Unanswered || q.Editing != "" {
 		t.Errorf("calls that have changed came back as %+v", q)

@@ -25,7 +25,7 @@ func anyEvent(random *rand.Rand, r *rig) Event {
 	press := Allowed{Call: id, ByKey: yes || random.IntN(2) == 0, At: r.now}
 	timer := pick[Event](random, Spoken{}, refetch{}, settled{r.epoch})
 	return pick[Event](random, asks, resumed, press, press, press, timer, timer, consent(), rejected(mine), Denied{Call: id}, Escaped{},
-		Read{Call: id, Digest: r.Question.Item(id).Digest, Focused: yes, Heading: random.IntN(3) == 0}, pick[Event](random, Remembered{id, wire.Always}, Typed{r.now}, DraftBegun{}, Recalled{Progress{Question: "p", Allowed: true}}),
+		Read{Call: id, Digest: r.Question.Item(id).Digest, Focused: yes, Heading: random.IntN(3) == 0}, pick[Event](random, Remembered{id, wire.Always}, Typed{r.now}, DraftBegun{}, ProgressRestored{Progress{Question: "p", Allowed: true}}),
 		pick[Event](random, EditBegun{id}, Unfolded{id}, EditLeft{}, EditSaved{Arguments: "{}"}), ReviewAsked{},
 		pick[Event](random, Submitted{"x"}, Posted{"x"}, Stopped{}, Retried{}, TimeAsked{}, ControlGone{}, lost, Reconnecting{}, Switched{}),
 		state(pick(random, wire.Idle, wire.Streaming, wire.Executing, wire.Cancelled, wire.Failed), wire.Denied).by(mine))

@@ -27,9 +27,9 @@ const (
 // prose is the sentences that wait to be spoken.
 type prose struct {
 	// waiting is only ever appended to or resliced, which leaves earlier machines as they were.
-	waiting []string
-	talking bool
-	epoch   int
+	waiting  []string
+	speaking bool
+	epoch    int
 }
 
 func (s *step) queueProse(sentences []string) {
@@ -37,23 +37,23 @@ func (s *step) queueProse(sentences []string) {
 		return
 	}
 	s.prose.waiting = append(s.prose.waiting, sentences...)
-	if !s.prose.talking && s.Speak != WholeReply {
+	if !s.prose.speaking && s.Speak != WholeReply {
 		s.speak()
 	}
 }
 
-// finishProse hands over what is left, since no question can come now.
+// finishProse speaks what is left, since no question can come now.
 func (s *step) finishProse() {
 	s.prose.epoch++
 	s.speak()
 }
 
-// hush drops what has not been spoken. It is still in the transcript.
-func (s *step) hush() { s.prose = prose{epoch: s.prose.epoch + 1} }
+// dropProse drops what has not been spoken. It is still in the transcript.
+func (s *step) dropProse() { s.prose = prose{epoch: s.prose.epoch + 1} }
 
 func (s *step) speak() {
 	p := &s.prose
-	if p.talking = len(p.waiting) > 0; !p.talking {
+	if p.speaking = len(p.waiting) > 0; !p.speaking {
 		return
 	}
 	count, size := 1, len(p.waiting[0])

@@ -22,20 +22,20 @@ type Question struct {
 	Consent    *wire.Consent
 	// Editing is the ID of the call whose arguments are being changed.
 	Editing string
-	// Values, if set, are what Edit's fields start with, and Fault is why it was last not saved.
-	Values []string
-	Fault  words.Phrase
+	// Values, if set, are what Edit's fields start with, and EditError is why it was last not saved.
+	Values    []string
+	EditError words.Phrase
 	// Settled is false while Allow is still ignoring presses.
 	Settled bool
 
-	stamped    bool
-	shownAt    time.Duration
-	extendedAt time.Duration // when typing last asked for more time
-	allowID    string        // the answer that is on its way
-	editID     string        // the edit that is on its way
-	fetchID    string        // the request for a part of a payload
-	told       string        // the digest that the host has heard of
-	reason     string
+	shown          bool
+	shownAt        time.Duration
+	extendedAt     time.Duration // when typing last asked for more time
+	allowID        string        // the answer that is on its way
+	editID         string        // the edit that is on its way
+	fetchID        string        // the request for a part of a payload
+	reportedDigest string        // the digest of the last yourcall-proposal event
+	reason         string
 }
 
 // Item is a call with what the person has done about it.
@@ -137,9 +137,9 @@ func questionOf(state wire.State) (Question, bool) {
 	return Question{}, false
 }
 
-// ask puts a new question to the person, or brings the open one up to date.
-func (s *step) ask(next Question, reason wire.Reason, r report) {
-	s.hush()
+// ask shows a new question, or updates the open one.
+func (s *step) ask(next Question, reason wire.Reason, r delivery) {
+	s.dropProse()
 	old := s.Question
 	if old.ID == next.ID {
 		s.revise(next, r)
@@ -162,16 +162,16 @@ func (s *step) ask(next Question, reason wire.Reason, r report) {
 		s.announce()
 	}
 	if next.Warning != nil && old.Warning == nil {
-		s.note(*next.Warning)
+		s.sayTransient(*next.Warning)
 	} else if next.Warning == nil && old.Warning != nil {
-		s.note(words.New("status.extended"))
+		s.sayTransient(words.New("status.extended"))
 	}
-	s.fetch()
+	s.fetchPayload()
 }
 
 // revise takes a new version of the open question. A call that is unchanged keeps what the person
 // did about it; any other starts again as unanswered and unread.
-func (s *step) revise(next Question, r report) {
+func (s *step) revise(next Question, r delivery) {
 	q := &s.Question
 	changed := len(next.Items) != len(q.Items) || next.Digest != q.Digest
 	for n, item := range next.Items {
@@ -188,15 +188,15 @@ func (s *step) revise(next Question, r report) {
 	edited := q.Complete && next.Digest != q.Digest
 	q.Digest, q.Complete, q.Items, q.Warning = next.Digest, next.Complete, next.Items, next.Warning
 	if changed && s.State.Modal() {
-		s.guard()
+		s.startSettling()
 	}
 	switch {
 	case q.editID != "" && r.by == q.editID:
 		q.change(q.Editing, func(i *Item) { i.reading = reading{} })
 		s.leaveEdit()
-		s.note(words.New("status.edited"))
+		s.sayTransient(words.New("status.edited"))
 	case edited:
-		s.note(words.New("status.changed"))
+		s.sayTransient(words.New("status.changed"))
 	}
 }
 
@@ -204,14 +204,14 @@ func (s *step) revise(next Question, r report) {
 func (s *step) announce() {
 	switch asking := s.Question.Asking(); {
 	case s.State == AwaitingConsent:
-		s.note(words.New("status.consent", "host", s.Question.Consent.Host))
+		s.sayTransient(words.New("status.consent", "host", s.Question.Consent.Host))
 	case s.State == AwaitingReview:
-		s.note(words.Counted("status.review", len(asking)))
+		s.sayTransient(words.Counted("status.review", len(asking)))
 	case len(asking) == 1 && asking[0].Problem != nil:
-		s.note(*asking[0].Problem)
-		s.note(words.New("status.deny_only"))
+		s.sayTransient(*asking[0].Problem)
+		s.sayTransient(words.New("status.deny_only"))
 	default:
-		s.note(words.Counted("status.proposed", len(asking)))
+		s.sayTransient(words.Counted("status.proposed", len(asking)))
 	}
 }
 
@@ -225,17 +225,17 @@ func (ReviewAsked) apply(s *step) {
 }
 
 func (TimeAsked) apply(s *step) {
-	if s.Question.Warning != nil && s.reachable() {
+	if s.Question.Warning != nil && s.requireOnline() {
 		s.request(wire.Request{Type: wire.Extend, Proposal: s.Question.ID})
 	}
 }
 
-// fetch asks for the next missing part of a payload, and tells the host when none is missing.
+// fetchPayload asks for the next missing part of a payload, and tells the host when none is missing.
 // One part at a time keeps Deny responsive.
-func (s *step) fetch() {
+func (s *step) fetchPayload() {
 	q := &s.Question
-	if q.Ready() && q.told != q.Digest && q.Consent == nil {
-		q.told = q.Digest
+	if q.Ready() && q.reportedDigest != q.Digest && q.Consent == nil {
+		q.reportedDigest = q.Digest
 		s.do(Proposed{Proposal: q.ID, Items: q.Items})
 	}
 	if n := slices.IndexFunc(q.Items, func(i Item) bool { return !i.Whole() }); n >= 0 && q.fetchID == "" {
@@ -243,9 +243,9 @@ func (s *step) fetch() {
 	}
 }
 
-func (refetch) apply(s *step) { s.fetch() }
+func (refetch) apply(s *step) { s.fetchPayload() }
 
-func (s *step) extend(part wire.Part) {
+func (s *step) appendPayload(part wire.Part) {
 	q := &s.Question
 	item := q.Item(part.Call)
 	if item.ID == "" || len(part.Pieces) == 0 {
@@ -255,8 +255,8 @@ func (s *step) extend(part wire.Part) {
 	if item.Digest == part.Digest && len(item.Payload) == part.From {
 		q.change(item.ID, func(i *Item) { i.Payload = slices.Concat(i.Payload, part.Pieces) })
 		if s.State.Modal() {
-			s.guard()
+			s.startSettling()
 		}
 	}
-	s.fetch()
+	s.fetchPayload()
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// A page is not told when its socket dies without closing. So a no that the server has not
+// A page is not told when its socket dies without closing. So a refusal that the server has not
 // acknowledged in ackTime gets a new socket. The time doubles, up to maxDoublings times, so that a
 // link which is merely slow gets through in the end.
 const (
@@ -35,59 +35,59 @@ type OpenTurns struct {
 // refusals is what the machine knows of the answers that may not have reached the server.
 type refusals struct {
 	kept []Refusal
-	// doubted has the IDs of Allows that went out and may still arrive, even over an old socket.
-	doubted []string
-	open    OpenTurns
-	changed bool // kept, doubted or open must be stored again
-	redials int  // since kept was last empty
-	timer   int  // tells the latest overdue from earlier ones
+	// unconfirmedAllows has the IDs of Allows that may still arrive, even over an old socket.
+	unconfirmedAllows []string
+	open              OpenTurns
+	changed           bool // kept, unconfirmedAllows or open must be stored again
+	redials           int  // since kept was last empty
+	timer             int  // tells the latest ackOverdue from earlier ones
 }
 
 type (
-	// Abandoned means that the person is leaving the chat for a new one, which stops its turn.
-	Abandoned struct{}
-	// Restored brings back what the last Keep for this server stored, as after a reload.
-	Restored Keep
-	overdue  struct{ timer int }
+	// ChatLeft means that the person is leaving the chat for a new one, which stops its turn.
+	ChatLeft struct{}
+	// RefusalsRestored brings back what the last StoreRefusals for this server stored, as after a reload.
+	RefusalsRestored StoreRefusals
+	ackOverdue       struct{ timer int }
 )
 
 type (
-	// Keep stores what must outlast a reload, in place of what was stored before.
-	Keep struct {
-		Refusals []Refusal `json:"refusals,omitempty"`
-		Doubted  []string  `json:"doubted,omitempty"`
-		Open     OpenTurns `json:"open,omitzero"`
+	// StoreRefusals stores what must outlast a reload, in place of what was stored before.
+	StoreRefusals struct {
+		Refusals          []Refusal `json:"refusals,omitempty"`
+		UnconfirmedAllows []string  `json:"doubted,omitempty"`
+		Open              OpenTurns `json:"open,omitzero"`
 	}
 	// Redial replaces the socket.
 	Redial struct{}
 )
 
-func (Keep) effect()   {}
-func (Redial) effect() {}
+func (StoreRefusals) effect() {}
+func (Redial) effect()        {}
 
-// refuse keeps a no until it is acknowledged, and sends it now if it can.
+// refuse keeps a Deny, Stop or Revoke until it is acknowledged, and sends it now if it can.
 func (s *step) refuse(request wire.Request, announced bool) {
 	request.Conversation = s.conversation
-	refusal := Refusal{Request: s.identify(request), announced: announced}
-	s.keep(append(slices.Clip(s.refusals.kept), refusal))
+	refusal := Refusal{Request: s.withNewID(request), announced: announced}
+	s.setRefusals(append(slices.Clip(s.refusals.kept), refusal))
 	if s.Link == Online {
 		s.do(Request{refusal.Request})
 	}
 	if len(s.refusals.kept) == 1 {
-		s.awaitAck()
+		s.startAckTimer()
 	}
 }
 
-func (s *step) keep(kept []Refusal) {
+func (s *step) setRefusals(kept []Refusal) {
 	s.refusals.kept, s.refusals.changed = kept, true
 	if len(kept) == 0 {
 		s.refusals.redials = 0
 	}
 }
 
-func (s *step) forget(matches func(Refusal) bool) {
+func (s *step) removeRefusals(matches func(Refusal) bool) {
 	if slices.ContainsFunc(s.refusals.kept, matches) {
-		s.keep(slices.DeleteFunc(slices.Clone(s.refusals.kept), matches))
+		s.setRefusals(slices.DeleteFunc(slices.Clone(s.refusals.kept), matches))
 	}
 }
 
@@ -105,20 +105,20 @@ func (s *step) stops(turn string) func(Refusal) bool {
 	return func(r Refusal) bool { return r.Type == wire.Stop && r.Conversation == s.conversation && r.Turn == turn }
 }
 
-func (e Restored) apply(s *step) {
-	s.refusals.doubted, s.refusals.open = e.Doubted, e.Open
+func (e RefusalsRestored) apply(s *step) {
+	s.refusals.unconfirmedAllows, s.refusals.open = e.UnconfirmedAllows, e.Open
 	// Anything in the page can write to its storage, so only a no is taken from there.
 	s.refusals.kept = slices.DeleteFunc(slices.Clone(e.Refusals), func(r Refusal) bool { return !r.SaysNo() })
-	s.awaitAck()
+	s.startAckTimer()
 }
 
 // openTurns returns the turn that is under way, and each that a request on its way may have begun.
 // Until the first snapshot, they are those that the page knew of before it reloaded.
 func (s *step) openTurns() (turns []string) {
 	switch stored := s.refusals.open; {
-	case !s.heard && stored.Conversation == s.conversation:
+	case !s.gotSnapshot && stored.Conversation == s.conversation:
 		turns = slices.Clone(stored.Turns)
-	case s.heard && !State(s.server.Phase).Resting():
+	case s.gotSnapshot && !State(s.server.Phase).Resting():
 		turns = []string{s.server.Turn}
 	}
 	if s.retryID != "" {
@@ -132,7 +132,7 @@ func (s *step) openTurns() (turns []string) {
 
 // keepOpenTurns stores the open turns, so that a Stop just after a reload can name them.
 func (s *step) keepOpenTurns() {
-	if turns := s.openTurns(); s.heard && !slices.Equal(turns, s.refusals.open.Turns) {
+	if turns := s.openTurns(); s.gotSnapshot && !slices.Equal(turns, s.refusals.open.Turns) {
 		s.refusals.open, s.refusals.changed = OpenTurns{s.conversation, turns}, true
 	}
 }
@@ -141,41 +141,41 @@ func (s *step) resendRefusals() {
 	for _, refusal := range s.refusals.kept {
 		s.do(Request{refusal.Request})
 	}
-	s.awaitAck()
+	s.startAckTimer()
 }
 
-func (s *step) awaitAck() {
+func (s *step) startAckTimer() {
 	if len(s.refusals.kept) > 0 {
 		s.refusals.timer++
-		s.do(After{ackTime << min(s.refusals.redials, maxDoublings), overdue{s.refusals.timer}})
+		s.do(After{ackTime << min(s.refusals.redials, maxDoublings), ackOverdue{s.refusals.timer}})
 	}
 }
 
-func (e overdue) apply(s *step) {
+func (e ackOverdue) apply(s *step) {
 	if e.timer != s.refusals.timer || len(s.refusals.kept) == 0 || s.Link == Refused {
 		return
 	}
 	s.refusals.redials++
-	s.warn()
+	s.warnUndelivered()
 	Reconnecting{}.apply(s)
 	s.do(Redial{})
-	s.awaitAck()
+	s.startAckTimer()
 }
 
-// warn says, once for each, that a Stop or a Revoke has not taken effect. A Deny needs no such
-// warning, since nothing runs while its question waits.
-func (s *step) warn() {
+// warnUndelivered says, once for each, that a Stop or a Revoke has not taken effect. A Deny needs
+// no such warning, since nothing runs while its question waits.
+func (s *step) warnUndelivered() {
 	s.refusals.kept = slices.Clone(s.refusals.kept)
 	for i, r := range s.refusals.kept {
 		switch {
 		case r.warned || r.announced:
 			continue
 		case r.Type == wire.Revoke:
-			s.note(words.New("status.revoke_kept"))
+			s.sayTransient(words.New("status.revoke_kept"))
 		case r.Type == wire.Stop && r.Conversation != s.conversation:
-			s.note(words.New("status.stop_kept.left"))
+			s.sayTransient(words.New("status.stop_kept.left"))
 		case r.Type == wire.Stop:
-			s.note(words.New("status.stop_kept"))
+			s.sayTransient(words.New("status.stop_kept"))
 		}
 		s.refusals.kept[i].warned = true
 	}
@@ -183,21 +183,21 @@ func (s *step) warn() {
 
 func (s *step) warnIfOffline() {
 	if s.Link >= Offline {
-		s.warn()
+		s.warnUndelivered()
 	}
 }
 
-// acknowledge forgets a no that the server has stored.
+// acknowledge forgets a refusal that the server has stored.
 func (s *step) acknowledge(id string) {
 	if refusal, found := s.findRefusal(withID(id)); found {
-		s.forget(withID(id))
+		s.removeRefusals(withID(id))
 		if refusal.Type == wire.Revoke {
 			s.say("status.revoked")
 		}
 	}
 }
 
-// refusalRejected reports whether a rejection was that of a no.
+// refusalRejected reports whether a rejection answers a Deny, Stop or Revoke.
 func (s *step) refusalRejected(e Received) bool {
 	refusal, found := s.findRefusal(withID(e.By))
 	if !found {
@@ -215,8 +215,8 @@ func (s *step) refusalRejected(e Received) bool {
 			s.say("status.deny_late.left")
 		}
 	default:
-		s.forget(withID(refusal.ID))
-		s.follow(s.server, report{typing: e.Typing, snapshot: true})
+		s.removeRefusals(withID(refusal.ID))
+		s.followServer(s.server, delivery{typing: e.Typing, snapshot: true})
 		s.do(Say{Phrase: *e.Problem})
 	}
 	return true
@@ -255,7 +255,7 @@ func (s *step) dismiss(why wire.Reason, late bool) {
 	if late {
 		s.say("status.too_late")
 	} else {
-		s.say(outcomes[why])
+		s.say(outcomeKeys[why])
 	}
 }
 
@@ -268,17 +268,17 @@ func (Stopped) apply(s *step) {
 	s.warnIfOffline()
 }
 
-func (Abandoned) apply(s *step) { s.stopAll(false) }
+func (ChatLeft) apply(s *step) { s.stopAll(false) }
 
 func (s *step) stopAll(announced bool) {
-	s.takeBack(func(l letter) bool { return !l.posted })
+	s.returnToComposer(func(l outgoing) bool { return !l.sent })
 	for _, turn := range s.openTurns() {
 		s.stopTurn(turn, announced && turn == s.server.Turn)
 	}
 }
 
 func (s *step) stopTurn(turn string, announced bool) {
-	s.hush()
+	s.dropProse()
 	if _, kept := s.findRefusal(s.stops(turn)); !kept {
 		s.refuse(wire.Request{Type: wire.Stop, Turn: turn}, announced)
 	}

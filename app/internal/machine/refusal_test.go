@@ -28,11 +28,11 @@ func working(t *testing.T) *rig {
 func (r *rig) reloaded() *rig {
 	var stored []byte
 	for _, effect := range r.effects {
-		if keep, ok := effect.(Keep); ok {
+		if keep, ok := effect.(StoreRefusals); ok {
 			stored, _ = json.Marshal(keep)
 		}
 	}
-	var kept Restored
+	var kept RefusalsRestored
 	if err := json.Unmarshal(stored, &kept); err != nil {
 		r.t.Fatalf("nothing was stored: %v", err)
 	}
@@ -51,7 +51,7 @@ func TestEveryNoOutlastsALostSocketAndAReload(t *testing.T) {
 		no    Event
 	}{
 		"stop":    {state(wire.Executing, wire.Allowed), Stopped{}},
-		"revoke":  {state(wire.Idle, wire.Finished), Errand{Request: wire.Request{Type: wire.Revoke, Permission: "x"}}},
+		"revoke":  {state(wire.Idle, wire.Finished), SideRequest{Request: wire.Request{Type: wire.Revoke, Permission: "x"}}},
 		"deny":    {proposal(short("a")), Denied{Reason: "wrong"}},
 		"consent": {consent(), Escaped{}},
 		"dismiss": {proposal(short("a")), Stopped{}},
@@ -105,7 +105,7 @@ func TestNewChatStopsTheOldOneOverTheNewSocket(t *testing.T) {
 	r := working(t)
 	r.post(Posted{"in doubt"})
 	message := r.lastID()
-	r.post(lost, Abandoned{}, Switched{"d"})
+	r.post(lost, ChatLeft{}, Switched{"d"})
 	r.take()
 	r.snapshot(wire.State{Phase: wire.Idle})
 	var stops []string
@@ -155,7 +155,7 @@ func TestANoThatCouldNotBeStoredIsSentAgain(t *testing.T) {
 func TestStorageCannotSupplyAYes(t *testing.T) {
 	r := &rig{Machine: New("w", Options{}), t: t}
 	yes := wire.Request{Type: wire.Answer, Proposal: "p", Verdicts: []wire.Verdict{{Call: "a", Allow: true}}}
-	r.post(Restored{Refusals: []Refusal{{Request: yes}, {Request: wire.Request{Type: wire.Send, Text: "hi"}}}})
+	r.post(RefusalsRestored{Refusals: []Refusal{{Request: yes}, {Request: wire.Request{Type: wire.Send, Text: "hi"}}}})
 	r.snapshot(wire.State{Phase: wire.Idle})
 	r.expect(Idle)
 }
@@ -199,7 +199,7 @@ func TestThePersonIsToldWhoseAnswerCounted(t *testing.T) {
 
 func TestARequestOnItsWayIsNotSentTwice(t *testing.T) {
 	r := newRig(t)
-	undo := Errand{Request: wire.Request{Type: wire.Undo, Call: "a"}, Done: "status.undone"}
+	undo := SideRequest{Request: wire.Request{Type: wire.Undo, Call: "a"}, Done: "status.undone"}
 	r.post(undo, undo)
 	r.post(Received{Event: wire.Event{Type: wire.EntriesChanged, By: r.lastID()}})
 	r.expect(Idle, "send undo", "say Change undone.")

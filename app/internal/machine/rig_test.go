@@ -35,7 +35,7 @@ func (r *rig) post(events ...Event) {
 		r.effects = append(r.effects, effects...)
 		for _, effect := range effects {
 			switch e := effect.(type) {
-			case Stamp:
+			case AwaitFrame:
 				r.post(Shown{Epoch: e.Epoch, At: r.now})
 			case After:
 				r.timers = append(r.timers, e)

@@ -8,18 +8,18 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// report is how a state from the server reached us.
-type report struct {
+// delivery says how a state from the server arrived.
+type delivery struct {
 	by       string
 	typing   bool
 	snapshot bool
-	first    bool // the first snapshot: what ended before it is no news
+	first    bool // the first snapshot: what ended before it is not announced
 	// answered says whose answers counted for the questions that have closed.
 	answered []wire.Answered
 }
 
-// outcomes are the sentences for the ways in which a turn or a question ends.
-var outcomes = map[wire.Reason]string{
+// outcomeKeys names the sentence for each of the ways in which a turn or question ends.
+var outcomeKeys = map[wire.Reason]string{
 	wire.Retired:       "status.retired",
 	wire.Denied:        "status.denied",
 	wire.ConsentDenied: "status.consent_denied",
@@ -33,19 +33,19 @@ var outcomes = map[wire.Reason]string{
 // Granted ends a question that has no server behind it, and so no run to report.
 const Granted wire.Reason = "granted"
 
-// follow brings the widget to the state that the server reports.
-func (s *step) follow(to wire.State, r report) {
+// followServer brings the widget to the state that the server reports.
+func (s *step) followServer(to wire.State, r delivery) {
 	reason := to.Reason
 	if r.snapshot {
 		reason = Resumed
-	} else if before, asked := questionOf(s.server); asked && answers(to) {
+	} else if before, asked := questionOf(s.server); asked && showsAnswer(to) {
 		r.answered = []wire.Answered{{Question: before.ID, By: r.by}}
 	}
 	s.server, s.retryID = to, ""
 	from, question := s.State, s.Question
 	if next, asked := questionOf(to); asked {
 		s.noteAnswers(question, r.answered)
-		s.askUnlessRefused(next, reason, r)
+		s.askUnlessDenied(next, reason, r)
 		return
 	}
 
@@ -60,12 +60,12 @@ func (s *step) follow(to wire.State, r report) {
 		s.outdatedID = cmp.Or(question.allowID, question.editID, question.fetchID)
 	}
 	s.noteAnswers(question, r.answered)
-	if len(s.refusals.doubted) > 0 {
-		s.refusals.doubted, s.refusals.changed = nil, true
+	if len(s.refusals.unconfirmedAllows) > 0 {
+		s.refusals.unconfirmedAllows, s.refusals.changed = nil, true
 	}
 	switch {
 	case to.Reason == wire.Sent, s.State == Planning, s.State == Cancelled:
-		s.hush()
+		s.dropProse()
 	case s.State == Idle, s.State == Failed:
 		s.finishProse()
 	}
@@ -75,31 +75,31 @@ func (s *step) follow(to wire.State, r report) {
 	case announced && from == Cancelled && s.State == Cancelled:
 	case s.State == Streaming, s.State == Planning:
 		if from != s.State {
-			s.note(words.New("status." + string(s.State)))
+			s.sayTransient(words.New("status." + string(s.State)))
 		}
 	case to.Detail != nil:
 		s.do(Say{Phrase: *to.Detail})
-	case outcomes[to.Reason] != "":
-		s.say(outcomes[to.Reason])
+	case outcomeKeys[to.Reason] != "":
+		s.say(outcomeKeys[to.Reason])
 	case s.State == Idle:
-		s.note(words.Phrase{})
+		s.sayTransient(words.Phrase{})
 	}
 }
 
-// answers reports whether a state that follows a question shows that someone answered it.
-func answers(next wire.State) bool {
+// showsAnswer reports whether a state that follows a question shows that someone answered it.
+func showsAnswer(next wire.State) bool {
 	return slices.Contains([]wire.Reason{wire.Allowed, Granted, wire.Denied, wire.ConsentDenied, wire.Sent}, next.Reason)
 }
 
-// askUnlessRefused puts a question to the person, unless their no to it is still on its way.
-func (s *step) askUnlessRefused(q Question, reason wire.Reason, r report) {
+// askUnlessDenied shows a question, unless a Deny or Stop for it is still on its way.
+func (s *step) askUnlessDenied(q Question, reason wire.Reason, r delivery) {
 	stops := s.stops(s.server.Turn)
 	if _, refused := s.findRefusal(func(r Refusal) bool { return r.Proposal == q.ID || stops(r) }); refused {
-		s.takeBack(func(l letter) bool { return q.Consent != nil && l.ID == q.Consent.Request })
+		s.returnToComposer(func(l outgoing) bool { return q.Consent != nil && l.ID == q.Consent.Request })
 		return
 	}
 	if q.Consent != nil {
-		s.delivered(q.Consent.Request)
+		s.removeFromOutbox(q.Consent.Request)
 	}
 	s.ask(q, reason, r)
 }
@@ -110,11 +110,11 @@ func (s *step) noteAnswers(shown Question, answered []wire.Answered) {
 		ofIt := func(r Refusal) bool { return r.Proposal == answer.Question }
 		denial, denied := s.findRefusal(ofIt)
 		if denied {
-			s.forget(ofIt)
+			s.removeRefusals(ofIt)
 			s.outdatedID = denial.ID
 		}
 		_, stopped := s.findRefusal(s.stops(denial.Turn))
-		switch ownAllow := slices.Contains(s.refusals.doubted, answer.By); {
+		switch ownAllow := slices.Contains(s.refusals.unconfirmedAllows, answer.By); {
 		case denied && answer.By == denial.ID, denied && ownAllow && stopped:
 		case denied && ownAllow:
 			s.stopTurn(denial.Turn, false)
@@ -146,7 +146,7 @@ func (s *step) announceSteps(entries []wire.Entry) {
 }
 
 func (Retried) apply(s *step) {
-	if s.State == Failed && s.reachable() && s.retryID == "" {
+	if s.State == Failed && s.requireOnline() && s.retryID == "" {
 		s.retryID = s.request(wire.Request{Type: wire.Retry})
 	}
 }

@@ -23,10 +23,10 @@ func Arguments(call wire.Call) string {
 // view would lose what was typed in it.
 func (m *Model) editor(call wire.Call) ui.UI {
 	q := m.Machine.Question
-	faulty, named := q.Fault.Args["field"]
+	faulty, named := q.EditError.Args["field"]
 	fault := func(shown bool) ui.UI {
 		return when(shown, func() ui.UI {
-			return el("p", attrs{"class", "yc-fault", "id", m.id("fault")}, marked(m.Catalogue.Say(q.Fault))...)
+			return el("p", attrs{"class", "yc-fault", "id", m.id("fault")}, marked(m.Catalogue.Say(q.EditError))...)
 		})
 	}
 	var fields []ui.UI
@@ -51,6 +51,6 @@ func (m *Model) editor(call wire.Call) ui.UI {
 		}
 		fields = append(fields, el("label", attrs{"class", "yc-field"}, text("span", "yc-label", label), control), fault(invalid))
 	}
-	return div("yc-editor", append(fields, fault(!placed && !q.Fault.IsZero()),
+	return div("yc-editor", append(fields, fault(!placed && !q.EditError.IsZero()),
 		div("yc-actions", button("unedit", m.Say("dialog.edit.cancel")), button("save", m.Say("dialog.edit.save"))))...)
 }

@@ -16,7 +16,7 @@ func handleEntries(e *env, c *controls, prose *prose) {
 	c.handle("suggest", func(p press) { e.post(machine.Posted{Text: p.id}) })
 	c.handle("undo", func(p press) {
 		if step := e.model.Transcript.Step(p.id); step != nil && !step.Undone {
-			e.post(machine.Errand{Request: wire.Request{Type: wire.Undo, Call: p.id}, Done: "status.undone"})
+			e.post(machine.SideRequest{Request: wire.Request{Type: wire.Undo, Call: p.id}, Done: "status.undone"})
 		}
 	})
 	c.handle("copy", func(p press) {

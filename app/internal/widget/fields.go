@@ -152,7 +152,7 @@ func (f *fields) restoreProgress() {
 		return // Edit needs all of the payload
 	}
 	if f.storing = q.ID; same {
-		f.post(machine.Recalled{Progress: stored})
+		f.post(machine.ProgressRestored{Progress: stored})
 	} else {
 		f.storeProgress()
 	}

@@ -18,13 +18,13 @@ const (
 	clickLag = 350 * time.Millisecond
 )
 
-// gestures reports presses and moves to a machine.Hand, and swallows the presses that do not count.
+// gestures reports presses and moves to a machine.RepeatGuard, and swallows the presses that do not count.
 // It listens to the whole page, since a second click can fall through a closing dialog.
 type gestures struct {
 	*env
 	dialogOpen, focusMoving func() bool
 
-	guard machine.Hand
+	guard machine.RepeatGuard
 	// begun is the last press of a key or pointer, until it has had its click.
 	begun machine.Press
 	// ignoreUntil is when the last event of a press that does not count can come.
@@ -140,7 +140,7 @@ func (g *gestures) clicked(event ui.Value) {
 	press, pointed := g.pressOn(target), event.Get("detail").Truthy()
 	switch {
 	case pointed && g.swallow(event):
-	case g.begun.By != machine.Reader && press.Control == g.begun.Control:
+	case g.begun.By != machine.ScreenReader && press.Control == g.begun.Control:
 		g.swallow(event)
 	default:
 		// Nothing began this click, or another control has come in between.
@@ -152,8 +152,8 @@ func (g *gestures) clicked(event ui.Value) {
 	}
 	// A label passes its click on to its field, as a second click of the same press.
 	if !target.Get("closest").Truthy() || !target.Call("matches", "label, label :not(input, textarea)").Bool() {
-		g.begun.By = machine.Reader
-	} else if g.begun.By == machine.Reader {
+		g.begun.By = machine.ScreenReader
+	} else if g.begun.By == machine.ScreenReader {
 		g.begun.By = machine.Mouse
 	}
 }
@@ -188,7 +188,7 @@ func (g *gestures) pressOn(element ui.Value) machine.Press {
 
 // notePointed tells the guard what a draw has put under a pointer that has not moved.
 func (g *gestures) notePointed() {
-	at, resting := g.guard.Resting()
+	at, resting := g.guard.RestingPoint()
 	if !resting {
 		return
 	}

@@ -24,9 +24,9 @@ func handleHeader(e *env, c *controls, newChat func()) {
 	c.handle("keep", func(press) { show("") })
 	c.handle("erase", func(press) {
 		e.model.Panel = ""
-		e.post(machine.Errand{Request: wire.Request{Type: wire.Delete}, Done: "status.deleted"})
+		e.post(machine.SideRequest{Request: wire.Request{Type: wire.Delete}, Done: "status.deleted"})
 	})
 	c.handle("revoke", func(p press) {
-		e.post(machine.Errand{Request: wire.Request{Type: wire.Revoke, Permission: p.id}, Done: "status.revoked"})
+		e.post(machine.SideRequest{Request: wire.Request{Type: wire.Revoke, Permission: p.id}, Done: "status.revoked"})
 	})
 }

@@ -93,7 +93,7 @@ func (s *scroller) trim(entries []wire.Entry) {
 func (s *scroller) showEarlier() {
 	if first, _ := s.model.Transcript.Bounds(); first > 0 {
 		s.model.EarlierAsked, s.following = true, false
-		s.post(machine.Errand{Request: wire.Request{Type: wire.WantEarlier, Before: first}})
+		s.post(machine.SideRequest{Request: wire.Request{Type: wire.WantEarlier, Before: first}})
 	}
 }
 

@@ -46,14 +46,14 @@ func newStatus(e *env, blocked func() bool) *status {
 }
 
 func (s *status) queue(say machine.Say) {
-	if !slices.ContainsFunc(s.waiting, func(other machine.Say) bool { return other.Phrase.Text == say.Phrase.Text && other.Passing }) {
+	if !slices.ContainsFunc(s.waiting, func(other machine.Say) bool { return other.Phrase.Text == say.Phrase.Text && other.Transient }) {
 		s.waiting = append(s.waiting, say)
 	}
 }
 
 // dropOutdated drops the sentences that a change of state has made untrue.
 func (s *status) dropOutdated() {
-	s.waiting = slices.DeleteFunc(s.waiting, func(say machine.Say) bool { return say.Passing })
+	s.waiting = slices.DeleteFunc(s.waiting, func(say machine.Say) bool { return say.Transient })
 	s.outdated = s.transient
 }
 
@@ -90,7 +90,7 @@ func (s *status) flush() {
 	transient := true
 	for _, say := range s.waiting {
 		if sentence := s.model.Catalogue.Say(say.Phrase); sentence != "" {
-			sentences, transient = append(sentences, sentence), transient && say.Passing
+			sentences, transient = append(sentences, sentence), transient && say.Transient
 		}
 	}
 	text := strings.Join(sentences, " ")

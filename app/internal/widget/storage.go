@@ -50,15 +50,15 @@ func (s *storage) get(key string) (value string) {
 
 // setRefusals stores each Deny, Stop and Revoke that the server has not acknowledged, and the turns
 // that a Stop just after a reload must name.
-func (s *storage) setRefusals(kept machine.Keep) {
+func (s *storage) setRefusals(kept machine.StoreRefusals) {
 	var text []byte
-	if len(kept.Refusals)+len(kept.Doubted)+len(kept.Open.Turns) > 0 {
+	if len(kept.Refusals)+len(kept.UnconfirmedAllows)+len(kept.Open.Turns) > 0 {
 		text, _ = json.Marshal(kept) // plain data
 	}
 	s.set(refusalsKey, string(text))
 }
 
-func (s *storage) refusals() (kept machine.Restored) {
+func (s *storage) refusals() (kept machine.RefusalsRestored) {
 	_ = json.Unmarshal([]byte(s.get(refusalsKey)), &kept) // usually there are none
 	return kept
 }

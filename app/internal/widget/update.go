@@ -62,7 +62,7 @@ func (w *Widget) post(event machine.Event) {
 			w.link.send(effect.Request)
 		case machine.Redial:
 			w.link.redial()
-		case machine.Keep:
+		case machine.StoreRefusals:
 			if !w.Model.DialogOnly {
 				w.storage.setRefusals(effect)
 			}
@@ -154,7 +154,7 @@ func (w *Widget) perform() {
 			w.prose.speak(e.Text)
 		case machine.After:
 			w.page.after(e.Wait, func() { w.post(e.Event) })
-		case machine.Stamp:
+		case machine.AwaitFrame:
 			// A hidden tab draws no frame, so a press that arrives as the tab comes back is still too early.
 			w.page.onFrame(func() { w.post(machine.Shown{Epoch: e.Epoch, At: w.page.now()}) })
 		case machine.RestoreDraft:

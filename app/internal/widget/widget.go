@@ -143,7 +143,7 @@ func (w *Widget) Stop() { w.post(machine.Stopped{}) }
 
 // Reset starts a new conversation. The old one is stopped, and stays in the journal.
 func (w *Widget) Reset() {
-	w.post(machine.Abandoned{})
+	w.post(machine.ChatLeft{})
 	id := randomID(16)
 	if w.config.Conversation == "" {
 		w.storage.set(conversationKey, id)
