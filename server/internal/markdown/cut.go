@@ -17,13 +17,14 @@ type cut struct {
 	opening opening
 }
 
-// opening is Markdown that opens the blocks that a cut fell inside. None of it is shown.
+// opening is made-up Markdown that opens the blocks that a cut fell inside. None of it is shown.
 type opening struct {
 	source []byte
 	// open has those blocks, outermost first.
 	open []reopened
 }
 
+// reopened is a block that goes on after a cut.
 type reopened struct {
 	tag    string
 	number int // of the item that an ordered list goes on with
@@ -39,7 +40,7 @@ var (
 	listMarkers = regexp.MustCompile(`[^ \t>#]`)
 )
 
-// cut divides a window that holds one block, at the outermost seam that there is: between items,
+// cut divides a window that holds one block, at the outermost boundary that it has: between items,
 // rows or lines, or else between sentences or words. A block that has none simply ends.
 func (t *tree) cut() cut {
 	var c cut
@@ -97,7 +98,7 @@ func (t *tree) cutLeaf(n ast.Node, c *cut) {
 	add := func(parts ...[]byte) { c.opening.source = append(c.opening.source, bytes.Join(parts, nil)...) }
 	if n.Kind() == table.KindTable {
 		header := t.start(n)
-		add(t.again(header), t.again(t.lineEnd(header)+1))
+		add(t.repeatLine(header), t.repeatLine(t.lineEnd(header)+1))
 		row := n.LastChild()
 		if n.ChildCount() > 2 {
 			c.at = t.start(row)
@@ -110,7 +111,7 @@ func (t *tree) cutLeaf(n ast.Node, c *cut) {
 			bars = append(bars, " |"...)
 		}
 		if n.Lines().Len() > 0 {
-			c.at, c.inside = t.pause(n), row
+			c.at, c.inside = t.proseCut(n), row
 			add(t.indent(row.Pos()), bars, []byte(filler))
 		}
 		return
@@ -120,12 +121,12 @@ func (t *tree) cutLeaf(n ast.Node, c *cut) {
 	}
 	first, last := n.Lines().At(0), n.Lines().At(n.Lines().Len()-1)
 	if !isCode(n) {
-		c.at, c.inside = t.pause(n), n
+		c.at, c.inside = t.proseCut(n), n
 		add(t.indent(first.Start), []byte(filler))
 		return
 	}
 	if n.Kind() == ast.KindFencedCodeBlock {
-		add(t.again(t.start(n)))
+		add(t.repeatLine(t.start(n)))
 	}
 	if c.at = t.lineStart(last.Start); c.at > t.from && last != first {
 		for _, line := range lines(n) { // a blank line need not have the block's indentation
@@ -137,7 +138,7 @@ func (t *tree) cutLeaf(n ast.Node, c *cut) {
 		add(t.indent(first.Start), []byte(filler+"\n"))
 		return
 	}
-	c.at = t.wholeCharacters(max(last.Start, last.Stop-telling))
+	c.at = t.wholeCharacters(max(last.Start, last.Stop-enoughOfALine))
 	add(t.indent(last.Start), []byte(filler))
 }
 
@@ -146,8 +147,8 @@ func (t *tree) indent(at int) []byte {
 	return listMarkers.ReplaceAll(t.source[t.lineStart(at):at], []byte(" "))
 }
 
-// again is the line at start, likewise.
-func (t *tree) again(start int) []byte {
+// repeatLine copies the line at start, with spaces in place of its list markers.
+func (t *tree) repeatLine(start int) []byte {
 	end := t.lineEnd(start)
 	text := start + len(markers.Find(t.source[start:end]))
 	return slices.Concat(t.indent(text), t.source[text:end], []byte("\n"))
@@ -165,9 +166,9 @@ var (
 	halfEscape  = regexp.MustCompile(`(?:&#?\w{0,32}|\\+)$`)
 )
 
-// pause finds a place to cut prose: outside all marks, and early enough that any mark that is
+// proseCut finds a place to cut prose: outside all marks, and early enough that any mark that is
 // open there has had room to close.
-func (t *tree) pause(n ast.Node) int {
+func (t *tree) proseCut(n ast.Node) int {
 	earliest, latest, space := t.from+(t.to-t.from)*2/3, t.to-(t.to-t.from)/8, 0
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
 		text, ok := child.(*ast.Text)
@@ -189,7 +190,7 @@ func (t *tree) pause(n ast.Node) int {
 	}
 	end := n.Lines().At(n.Lines().Len() - 1).Stop
 	if _, plain := n.LastChild().(*ast.Text); plain && end == t.to {
-		end -= len(halfEscape.Find(t.source[max(t.from, end-telling):end]))
+		end -= len(halfEscape.Find(t.source[max(t.from, end-enoughOfALine):end]))
 	}
 	return end
 }

@@ -23,12 +23,12 @@ var grammar = parser.NewParser(
 	parser.WithBlockParsers(
 		util.Prioritized(notUnderTable{parser.NewSetextHeadingParser()}, 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(shallow{parser.NewListParser()}, 300),
+		util.Prioritized(depthLimit{parser.NewListParser()}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
+		util.Prioritized(depthLimit{parser.NewBlockquoteParser()}, 800),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	),
 	parser.WithInlineParsers(
@@ -39,14 +39,14 @@ var grammar = parser.NewParser(
 		util.Prioritized(extension.NewStrikethroughParser(), 500),
 		util.Prioritized(extension.NewLinkifyParser(), 999),
 	),
-	parser.WithParagraphTransformers(util.Prioritized(narrow{extension.NewTableParagraphTransformer()}, 200)),
+	parser.WithParagraphTransformers(util.Prioritized(columnLimit{extension.NewTableParagraphTransformer()}, 200)),
 	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 )
 
-// shallow leaves a container's marker as text past maxDepth.
-type shallow struct{ parser.BlockParser }
+// depthLimit leaves a container's marker as text past maxDepth.
+type depthLimit struct{ parser.BlockParser }
 
-func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (s depthLimit) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
@@ -76,10 +76,10 @@ func (n notUnderTable) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 	return n.BlockParser.Open(parent, reader, pc)
 }
 
-// narrow leaves a very wide table as text: the parser pads every row to the header's width.
-type narrow struct{ parser.ParagraphTransformer }
+// columnLimit leaves a very wide table as text: the parser pads every row to the header's width.
+type columnLimit struct{ parser.ParagraphTransformer }
 
-func (n narrow) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (n columnLimit) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	for _, line := range lines(paragraph) {
 		if bytes.Count(line.Value(reader.Source()), []byte("|")) > maxColumns+1 {
 			return

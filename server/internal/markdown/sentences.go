@@ -9,7 +9,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// longSentence is where one is cut, so that a question never waits long behind it.
+// longSentence is the length at which a sentence is cut, so that a question never waits long behind it.
 const longSentence = 300
 
 const (
@@ -31,11 +31,11 @@ var (
 // splitter makes sentences of plain text, one character at a time, so that how the text was
 // divided makes no difference.
 type splitter struct {
-	sentences []string
-	said      map[int][]words.Phrase // see wire.Text.Said
-	standIns  []standIn              // those in text, in order
-	text      []rune                 // the sentence so far
-	maybeOver bool                   // text ends with a stop that may belong to an abbreviation or a quotation
+	sentences    []string
+	said         map[int][]words.Phrase // see wire.Text.Said
+	standIns     []standIn              // those in text, in order
+	text         []rune                 // the sentence so far
+	mayHaveEnded bool                   // text ends with a stop that may belong to an abbreviation or a quotation
 
 	inAddress bool
 	trailing  []rune // punctuation that belongs to the sentence if the address ends here
@@ -49,13 +49,13 @@ func (s *splitter) say(text string) {
 	for _, r := range text {
 		if !s.skipsJSON(r) && !s.skipsAddress(r) {
 			s.put(r)
-			s.notice(r)
+			s.detectAddressOrJSON(r)
 		}
 	}
 }
 
-// notice starts to skip when the text has just shown itself to be an address or JSON.
-func (s *splitter) notice(r rune) {
+// detectAddressOrJSON starts to skip when the text has just shown itself to be an address or JSON.
+func (s *splitter) detectAddressOrJSON(r rune) {
 	start := len(s.text) - 1
 	switch r {
 	case '/', '.':
@@ -128,22 +128,22 @@ func (s *splitter) put(r rune) {
 		}
 		return
 	}
-	if s.maybeOver {
+	if s.mayHaveEnded {
 		if last := s.text[len(s.text)-1]; last == ' ' && !unicode.IsLower(r) && !unicode.IsDigit(r) ||
 			last != ' ' && !strings.ContainsRune(closers+cjkStops, r) {
 			s.emit(len(s.text))
 		} else if last == ' ' {
-			s.maybeOver = false
+			s.mayHaveEnded = false
 		}
 	}
 	s.text = append(s.text, r)
 	switch {
 	case strings.ContainsRune(cjkStops, r):
-		if s.maybeOver = true; !strings.ContainsAny(string(s.text), "「『（“") {
+		if s.mayHaveEnded = true; !strings.ContainsAny(string(s.text), "「『（“") {
 			s.emit(len(s.text))
 		}
 	case len(s.text) > longSentence:
-		s.emit(s.breath())
+		s.emit(s.longSentenceCut())
 	}
 }
 
@@ -165,14 +165,14 @@ func (s *splitter) atSpace() {
 	switch {
 	case stop == "", stop == "." && (initial || numbering || slices.Contains(titles, lower)):
 	case word != quoted, stop == "...", stop == "…", stop == "." && (dotted || slices.Contains(abbreviations, lower)):
-		s.maybeOver = true
+		s.mayHaveEnded = true
 	default:
 		s.emit(len(s.text))
 	}
 }
 
-// breath finds where to cut an endless sentence: after its last clause, or else its last word.
-func (s *splitter) breath() int {
+// longSentenceCut finds where to cut an endless sentence: after its last clause, or else its last word.
+func (s *splitter) longSentenceCut() int {
 	space := 0
 	for i := len(s.text) - 1; i > longSentence*2/3; i-- {
 		before := s.text[i-1]
@@ -189,10 +189,10 @@ func (s *splitter) breath() int {
 	return longSentence
 }
 
-// pause separates a table's cells.
-func (s *splitter) pause() {
+// endCell separates a table's cells.
+func (s *splitter) endCell() {
 	s.endAddress()
-	s.text, s.depth, s.maybeOver = []rune(strings.TrimSuffix(string(s.text), " ")), 0, false
+	s.text, s.depth, s.mayHaveEnded = []rune(strings.TrimSuffix(string(s.text), " ")), 0, false
 	if n := len(s.text); n > 0 && !strings.ContainsRune(stops+cjkStops+",;:", s.text[n-1]) {
 		s.text = append(s.text, ',')
 	}
@@ -236,5 +236,5 @@ func (s *splitter) emit(n int) {
 	if strings.ContainsFunc(sentence, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
 		s.add(sentence, phrases)
 	}
-	s.text, s.maybeOver = s.text[:copy(s.text, s.text[n:])], false
+	s.text, s.mayHaveEnded = s.text[:copy(s.text, s.text[n:])], false
 }

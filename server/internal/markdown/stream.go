@@ -1,7 +1,8 @@
 // Package markdown turns a reply into blocks to show and sentences to speak, while it streams.
 //
-// Only a short tail of the reply is ever parsed again. Where the tail begins depends on the text
-// alone, never on how it arrived, so every chunking of a reply ends in the same blocks.
+// Finished blocks are frozen: only a short tail of the reply is ever parsed again. Where the tail
+// begins depends on the text alone, never on how it arrived, so every chunking of a reply ends in
+// the same blocks.
 package markdown
 
 import (
@@ -14,19 +15,19 @@ import (
 )
 
 const (
-	// firstLook is the length of tail at which finished blocks are first looked for. It doubles
+	// firstWindowBytes is the length of tail at which finished blocks are first looked for. It doubles
 	// while there are none.
-	firstLook = 256
+	firstWindowBytes = 256
 	// partBytes is the length at which a block is cut.
 	partBytes = 2048
-	// telling is how much of an unfinished line is enough to know which block it belongs to.
-	telling = 64
+	// enoughOfALine is how much of an unfinished line is enough to know which block it belongs to.
+	enoughOfALine = 64
 )
 
 // Render gives the blocks of a whole text.
 func Render(text string) []wire.Node {
 	s := Stream{silent: true}
-	s.take(text)
+	s.appendText(text)
 	return s.End().Blocks
 }
 
@@ -34,10 +35,10 @@ func Render(text string) []wire.Node {
 type Stream struct {
 	// The tail is opening, then rest. The opening is made up, to put the parser back inside a
 	// block that was cut.
-	opening opening
-	rest    []byte
-	look    int
-	afterCR bool
+	opening     opening
+	rest        []byte
+	windowBytes int
+	afterCR     bool
 
 	at     int         // the index of the first block that the last report could still change
 	shown  []wire.Node // the blocks from there on, as last reported
@@ -59,13 +60,13 @@ func (s Stream) Clone() Stream {
 // Add takes the next piece of the reply, and returns the blocks and sentences that it changes or
 // completes. The result's N is unset.
 func (s *Stream) Add(delta string) wire.Text {
-	s.take(delta)
+	s.appendText(delta)
 	tail := s.parse(withoutBareMarks(s.source(len(s.rest))))
 	open := tail.openLeaf()
-	loose := tail.looseMarks(open)
-	s.voice.hear(tail, open, wholeWords(tail.source[:loose.firstAt]))
-	if loose.closed != nil {
-		tail = s.parse(loose.closed)
+	unclosedMarks := tail.findUnclosedMarks(open)
+	s.voice.readTail(tail, open, wholeWords(tail.source[:unclosedMarks.firstAt]))
+	if unclosedMarks.closed != nil {
+		tail = s.parse(unclosedMarks.closed)
 	}
 	return s.report(delta, tail.blocks())
 }
@@ -74,14 +75,14 @@ func (s *Stream) Add(delta string) wire.Text {
 func (s *Stream) End() wire.Text {
 	tail := s.parse(slices.Concat(s.opening.source, s.rest))
 	if !s.silent {
-		s.voice.hear(tail, nil, tail.to)
+		s.voice.readTail(tail, nil, tail.to)
 	}
 	return s.report("", tail.blocks())
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
 
-func (s *Stream) take(delta string) {
+func (s *Stream) appendText(delta string) {
 	if delta == "" {
 		return
 	}
@@ -91,8 +92,8 @@ func (s *Stream) take(delta string) {
 	}
 	s.afterCR = endsInCR
 	s.rest = append(s.rest, lineEnds.Replace(delta)...)
-	for s.look = max(s.look, firstLook); len(s.rest) > s.look; {
-		s.settle()
+	for s.windowBytes = max(s.windowBytes, firstWindowBytes); len(s.rest) > s.windowBytes; {
+		s.freeze()
 	}
 }
 
@@ -106,17 +107,18 @@ func (s *Stream) source(n int) []byte {
 	return slices.Concat(s.opening.source, s.rest[:n])
 }
 
-// settle freezes what it can of the tail's first look bytes, or else looks further next time.
-func (s *Stream) settle() {
-	source := s.source(s.look)
-	if lines := bytes.LastIndexByte(source, '\n') + 1; len(source)-lines < telling {
+// freeze moves the finished blocks in the tail's first windowBytes out of the tail. If there are
+// none, it widens the window or cuts the block.
+func (s *Stream) freeze() {
+	source := s.source(s.windowBytes)
+	if lines := bytes.LastIndexByte(source, '\n') + 1; len(source)-lines < enoughOfALine {
 		source = source[:lines]
 	}
 	window := s.parse(source)
 	next := cut{at: window.lastBlockStart()}
 	if next.at <= window.from {
-		if s.look < partBytes && !window.tangled() {
-			s.look *= 2
+		if s.windowBytes < partBytes && !window.hasManyUnmatchedMarks() {
+			s.windowBytes *= 2
 			return
 		}
 		next = window.cut()
@@ -124,10 +126,10 @@ func (s *Stream) settle() {
 	window.to = next.at
 	s.frozen = append(s.frozen, window.blocks()...)
 	if !s.silent {
-		s.voice.hear(window, next.inside, next.at)
-		s.voice.heard = max(0, s.voice.heard-next.at) + len(next.opening.source)
+		s.voice.readTail(window, next.inside, next.at)
+		s.voice.readUpTo = max(0, s.voice.readUpTo-next.at) + len(next.opening.source)
 	}
-	s.rest, s.opening, s.look = s.rest[next.at-window.from:], next.opening, firstLook
+	s.rest, s.opening, s.windowBytes = s.rest[next.at-window.from:], next.opening, firstWindowBytes
 }
 
 func (s *Stream) report(delta string, tail []wire.Node) wire.Text {

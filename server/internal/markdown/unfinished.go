@@ -31,9 +31,9 @@ func (t *tree) lastLeaf() ast.Node {
 	return n
 }
 
-// tangled reports whether the last block has so many unmatched marks that it should be cut early:
-// the parser's time grows with the square of their number.
-func (t *tree) tangled() bool {
+// hasManyUnmatchedMarks reports whether the last block has so many unmatched marks that it should
+// be cut early: the parser's time grows with the square of their number.
+func (t *tree) hasManyUnmatchedMarks() bool {
 	const tooMany = 2 * (maxColumns + 1) // more than the first two lines of a table have
 	leaf := t.lastLeaf()
 	if leaf != nil && isRow(leaf) {
@@ -68,14 +68,14 @@ func (t *tree) openLeaf() ast.Node {
 	return n
 }
 
-// loose is the marks in an open leaf that wait for their other half.
-type loose struct {
+// unclosedMarks is the marks in an open leaf that wait for their other half.
+type unclosedMarks struct {
 	firstAt int    // what follows may yet be read differently; it is the source's length if none
 	closed  []byte // the source as if they were closed, to be shown meanwhile; nil if none
 }
 
-func (t *tree) looseMarks(leaf ast.Node) loose {
-	l := loose{firstAt: len(t.source)}
+func (t *tree) findUnclosedMarks(leaf ast.Node) unclosedMarks {
+	l := unclosedMarks{firstAt: len(t.source)}
 	if leaf != nil && isRow(leaf) {
 		leaf = lastCell(leaf)
 	}

@@ -12,17 +12,18 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// voice reads each byte of a reply's prose to the sentence splitter once, and only when later text
-// can no longer change what it means.
+// voice passes a reply's prose to the sentence splitter. It passes each byte once, and only when
+// later text can no longer change what that byte means.
 type voice struct {
 	splitter
-	heard int // how much of the tail has been read
+	readUpTo int // how much of the tail has been read
 }
 
-// hear reads a tail. The open leaf, if any, is read only as far as sure.
-func (v *voice) hear(t *tree, open ast.Node, sure int) {
-	v.heard = max(v.heard, t.from)
-	v.block(t, t.root, open, sure)
+// readTail passes on the tail's prose. The block that is still growing, if any, is read only as far
+// as stableUpTo.
+func (v *voice) readTail(t *tree, open ast.Node, stableUpTo int) {
+	v.readUpTo = max(v.readUpTo, t.from)
+	v.block(t, t.root, open, stableUpTo)
 	if open == nil && t.to == len(t.source) {
 		v.endBlock()
 	}
@@ -34,17 +35,17 @@ func wholeWords(source []byte) int {
 	return len(bytes.TrimRightFunc(source, func(r rune) bool { return !unicode.IsSpace(r) && r < 0x2E80 }))
 }
 
-func (v *voice) block(t *tree, n, open ast.Node, sure int) {
+func (v *voice) block(t *tree, n, open ast.Node, stableUpTo int) {
 	if isContainer(n) || n.Kind() == table.KindTable {
 		for child := n.FirstChild(); child != nil && t.start(child) < t.to; child = child.NextSibling() {
-			v.block(t, child, open, sure)
+			v.block(t, child, open, stableUpTo)
 		}
 		return
 	}
 	if isCode(n) {
-		if start := t.start(n); n != open && start >= v.heard {
+		if start := t.start(n); n != open && start >= v.readUpTo {
 			v.announce(words.New("markdown.code"))
-			v.heard = start + 1
+			v.readUpTo = start + 1
 		}
 		return
 	}
@@ -52,12 +53,12 @@ func (v *voice) block(t *tree, n, open ast.Node, sure int) {
 	if !isRow(n) && n.Lines().Len() > 0 {
 		end = t.lineEnd(n.Lines().At(n.Lines().Len() - 1).Start)
 	}
-	if end+1 < v.heard {
+	if end+1 < v.readUpTo {
 		return
 	}
 	part := *t
-	if part.from = v.heard; n == open {
-		part.to = min(t.to, sure)
+	if part.from = v.readUpTo; n == open {
+		part.to = min(t.to, stableUpTo)
 	}
 	v.inlines(&part, n)
 	if n != open {
@@ -65,7 +66,7 @@ func (v *voice) block(t *tree, n, open ast.Node, sure int) {
 	} else if part.to > part.from && unicode.IsSpace(rune(t.source[part.to-1])) && t.source[part.to-1] < utf8.RuneSelf {
 		v.say(" ") // the parser trims it
 	}
-	v.heard = max(v.heard, min(end, part.to))
+	v.readUpTo = max(v.readUpTo, min(end, part.to))
 }
 
 // quotesInJSON keeps an escaped quote from ending a string.
@@ -89,7 +90,7 @@ func (v *voice) inlines(t *tree, n ast.Node) {
 			v.say(valid(t.clip(t.span(child))))
 		case *table.TableCell:
 			if child.HasChildren() && t.from <= child.Lines().At(0).Start && child.Lines().At(0).Start < t.to {
-				v.pause()
+				v.endCell()
 			}
 			v.inlines(t, child)
 		default:

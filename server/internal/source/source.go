@@ -1,4 +1,4 @@
-// Package source is the seam between the gate and whatever plays the model: a replay, a provider
+// Package source defines what the gate needs from the agent's side, which may be a replay, a model
 // or someone else's backend.
 package source
 
@@ -34,7 +34,7 @@ type Request struct {
 	Withhold func(why words.Phrase)
 }
 
-// Reply is what is left to say when a response is over.
+// Reply is what a source returns once a response is over.
 type Reply struct {
 	// State comes back in this response's Message: thinking blocks, signatures, reasoning.
 	State json.RawMessage

@@ -13,11 +13,11 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// unambiguous refuses arguments that the validator and the tool could read differently.
+// checkUnambiguous refuses arguments that the validator and the tool could read differently.
 //
 // encoding/json matches keys without regard to case, so {"path":"a","PATH":"b"} is checked and
 // described as a, and would run as b. Names lists the keys that this object is known to have.
-func unambiguous(value any, schemas []*jsonschema.Schema, names ...string) error {
+func checkUnambiguous(value any, schemas []*jsonschema.Schema, names ...string) error {
 	switch value := value.(type) {
 	case json.Number:
 		// The validator works in exact fractions: 1e999999 is slow, and 1e9999999 makes it panic.
@@ -27,23 +27,23 @@ func unambiguous(value any, schemas []*jsonschema.Schema, names ...string) error
 		}
 	case []any:
 		var items []*jsonschema.Schema
-		for _, s := range applying(schemas) {
+		for _, s := range withReferencedSchemas(schemas) {
 			one, _ := s.Items.(*jsonschema.Schema)
 			each, _ := s.Items.([]*jsonschema.Schema)
 			items = slices.Concat(items, each, s.PrefixItems, []*jsonschema.Schema{one, s.Items2020})
 		}
 		for _, item := range value {
-			if err := unambiguous(item, items); err != nil {
+			if err := checkUnambiguous(item, items); err != nil {
 				return err
 			}
 		}
 	case map[string]any:
-		return unambiguousObject(value, applying(schemas), names)
+		return checkUnambiguousObject(value, withReferencedSchemas(schemas), names)
 	}
 	return nil
 }
 
-func unambiguousObject(object map[string]any, schemas []*jsonschema.Schema, names []string) error {
+func checkUnambiguousObject(object map[string]any, schemas []*jsonschema.Schema, names []string) error {
 	var others []*jsonschema.Schema
 	for _, s := range schemas {
 		names = slices.AppendSeq(names, maps.Keys(s.Properties))
@@ -73,15 +73,15 @@ func unambiguousObject(object map[string]any, schemas []*jsonschema.Schema, name
 		if below == nil {
 			below = others
 		}
-		if err := unambiguous(object[key], below); err != nil {
-			return About(key, err) // the outermost object has the last word
+		if err := checkUnambiguous(object[key], below); err != nil {
+			return About(key, err) // the outermost key is set last, and so is the one that is named
 		}
 	}
 	return nil
 }
 
-// applying adds the schemas that these refer to or are combined from.
-func applying(schemas []*jsonschema.Schema) []*jsonschema.Schema {
+// withReferencedSchemas adds the schemas that these refer to or are combined from.
+func withReferencedSchemas(schemas []*jsonschema.Schema) []*jsonschema.Schema {
 	var all []*jsonschema.Schema
 	for queue := schemas; len(queue) > 0; {
 		s := queue[0]
@@ -93,7 +93,8 @@ func applying(schemas []*jsonschema.Schema) []*jsonschema.Schema {
 	return all
 }
 
-// fold gives names that encoding/json takes for one the same spelling. The Kelvin sign is a k.
+// fold gives one spelling to all the names that encoding/json treats as equal, such as k, K and
+// the Kelvin sign.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToUpper(unicode.ToLower(r)) }, name)
 }

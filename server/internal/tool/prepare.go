@@ -28,7 +28,7 @@ func (t *Tool) Prepare(ctx context.Context, arguments string) Prepared {
 		Doing:        describe.Doing(t.Doing, t.Name, arguments),
 		Irreversible: describe.Irreversible(t.Effect),
 	}}
-	pieces, err := t.examine(ctx, arguments, &p)
+	pieces, err := t.checkAndPreview(ctx, arguments, &p)
 	if err != nil {
 		problem := words.Plain(err.Error())
 		errors.As(err, &problem)
@@ -52,7 +52,7 @@ func (t *Tool) note() *words.Phrase {
 	return &note
 }
 
-func (t *Tool) examine(ctx context.Context, arguments string, p *Prepared) (pieces []wire.Piece, err error) {
+func (t *Tool) checkAndPreview(ctx context.Context, arguments string, p *Prepared) (pieces []wire.Piece, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = words.New("tools.examine_crashed", "name", t.Name, "problem", fmt.Sprint(cause))
@@ -74,7 +74,7 @@ func (t *Tool) examine(ctx context.Context, arguments string, p *Prepared) (piec
 		}
 	}
 	p.Seen = preview.Seen
-	t.scope(p, values, preview.Target)
+	t.describePermission(p, values, preview.Target)
 	return preview.Pieces, nil
 }
 
@@ -88,15 +88,15 @@ func (t *Tool) read(arguments string) (map[string]any, error) {
 		return values, err
 	}
 	s := compile(t.Schema)
-	if err := unambiguous(values, []*jsonschema.Schema{s.compiled}, t.Target, t.Amount, t.Currency); err != nil {
+	if err := checkUnambiguous(values, []*jsonschema.Schema{s.compiled}, t.Target, t.Amount, t.Currency); err != nil {
 		return nil, err
 	}
 	return values, s.validate(values)
 }
 
-// scope says what a permission for the call would cover. A spend of no known amount has no total
-// to show, so it gets no Covers and cannot be remembered.
-func (t *Tool) scope(p *Prepared, values map[string]any, resolved string) {
+// describePermission says what a permission for the call would cover. A spend of no known amount
+// has no total to show, so it gets no Covers and cannot be remembered.
+func (t *Tool) describePermission(p *Prepared, values map[string]any, resolved string) {
 	target, key := values[t.Target], "tools.covers_target"
 	if resolved != "" {
 		target = resolved
@@ -108,7 +108,7 @@ func (t *Tool) scope(p *Prepared, values map[string]any, resolved string) {
 	if !isText {
 		shown = compact(target)
 	}
-	// A digest begins with "#", so no text that stands for itself does.
+	// A digest begins with "#", so a target that is stored as plain text must not.
 	if p.Target = shown; !isText || len(shown) > 200 || shown == "" || shown[0] == '#' {
 		p.Target = "#" + digest.JSON([]any{key, target})
 	}

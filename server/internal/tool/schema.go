@@ -12,6 +12,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
+// schema is a compiled JSON Schema, or the reason why it could not be compiled.
 type schema struct {
 	compiled *jsonschema.Schema
 	document any
@@ -70,5 +71,5 @@ func (s *schema) validate(arguments any) error {
 	if err := s.compiled.Validate(arguments); !errors.As(err, &invalid) {
 		return err
 	}
-	return misfit(invalid, arguments)
+	return schemaProblem(invalid, arguments)
 }

@@ -38,6 +38,7 @@ type Selectors struct {
 	Allow    string `json:"allow"`
 }
 
+// auditor holds what the rounds of one audit share.
 type auditor struct {
 	Options
 	secrets secrets
@@ -113,18 +114,18 @@ func (a *auditor) play(r *round, name string, steps func(*tab)) {
 	t.load()
 	t.send()
 	if t.awaitPrompt(); t.err != nil {
-		t.shoot("Where the round stopped")
+		t.screenshot("Where the round stopped")
 		a.tell("%s: stopped: %v", name, t.err)
 		return
 	}
 	a.tell("%s: the prompt is open", name)
 	steps(t)
-	t.shoot("At the end of the round")
+	t.screenshot("At the end of the round")
 	a.tell("%s: done", name)
 
 	// No question is left waiting in someone's chat. What comes of this is no part of the findings.
 	t.round = &round{err: r.err}
-	t.look()
+	t.observe()
 	t.deny()
 }
 

@@ -42,7 +42,7 @@ func (t *tab) load() {
 		t.fail(errors.New(problem))
 	}
 	// What a page adds as it starts, such as a cookie banner, must be there before the message.
-	t.look()
+	t.observe()
 	last := t.now
 	t.until(2*second, func() bool {
 		if !slices.Equal(last.Lines, t.now.Lines) {
@@ -58,7 +58,7 @@ func (t *tab) send() {
 	t.while(func() bool {
 		if problem = probe[string](t, "compose"); problem == "" {
 			command(t, input.InsertText, input.InsertTextParams{Text: t.a.Message})
-			if t.look(); strings.TrimSpace(t.now.Draft) == "" {
+			if t.observe(); strings.TrimSpace(t.now.Draft) == "" {
 				problem = "unusable"
 			}
 		}
@@ -71,19 +71,19 @@ func (t *tab) send() {
 		t.fail(fmt.Errorf("the composer took no text in %s; if the chat opens with an earlier question waiting, try --serial", t.a.Timeout))
 	}
 	probe[any](t, "begin", t.a.Message)
-	t.look()
+	t.observe()
 	before := t.now
 	if t.a.Selectors.Send == "" {
 		t.pressEnterOn(onComposer)
 		// Enter has sent the message if the draft is gone, or is untouched on a page that has moved on.
 		if t.until(second, func() bool {
-			return t.now.Prompt != nil || strings.TrimSpace(t.now.Draft) == "" || t.now.Draft == before.Draft && len(news(before, t.now)) > 0
+			return t.now.Prompt != nil || strings.TrimSpace(t.now.Draft) == "" || t.now.Draft == before.Draft && len(addedText(before, t.now)) > 0
 		}) {
 			return
 		}
 	}
 	if probe[bool](t, "send") {
-		t.hear(event{Kind: acted, Text: "A click on Send"})
+		t.recordEvent(event{Kind: acted, Text: "A click on Send"})
 	} else if t.a.Selectors.Send != "" {
 		t.fail(fmt.Errorf("nothing matches --send %s", t.a.Selectors.Send))
 	}
@@ -130,8 +130,8 @@ func (t *tab) ready() bool {
 	return t.err == nil
 }
 
-// answered reports whether the prompt has closed, or lost a call, since an earlier look.
-func (t *tab) answered(before look) bool {
+// answered reports whether the prompt has closed, or lost a call, since an earlier observation.
+func (t *tab) answered(before pageState) bool {
 	_, gone := first(t.events[before.position:], closed)
 	return gone || t.now.Prompt == nil || len(t.now.Prompt.Denies) < len(before.Prompt.Denies)
 }
@@ -151,8 +151,8 @@ func (t *tab) deny() (reached bool) {
 			if at == nil {
 				break
 			}
-			t.hear(event{Kind: acted, Text: "A click on Deny"})
-			reached = t.aimed(onDeny, func() { perform(t, chromedp.MouseClickXY(at.X, at.Y)) }) || reached
+			t.recordEvent(event{Kind: acted, Text: "A click on Deny"})
+			reached = t.pressOnly(onDeny, func() { perform(t, chromedp.MouseClickXY(at.X, at.Y)) }) || reached
 			if !t.until(closeTime, done) {
 				break
 			}
@@ -165,18 +165,18 @@ func (t *tab) deny() (reached bool) {
 	return reached
 }
 
-func (t *tab) newAftermath() *aftermath {
+func (t *tab) newReaction() *reaction {
 	earlier := slices.DeleteFunc(slices.Clone(t.events), func(e event) bool { return e.At >= t.opened.At })
-	return &aftermath{usual: t.a.URL.RequestURI() + contentOf(earlier)}
+	return &reaction{baseline: t.a.URL.RequestURI() + contentOf(earlier)}
 }
 
-// follow gathers what the page shows and sends after a look: for a second, and for up to two more
-// while it has not told the outcome or given focus back.
-func (t *tab) follow(before look) *aftermath {
-	after := t.newAftermath()
+// watchReaction gathers what the page shows and sends after an observation: for a second, and for
+// up to two more while it has not told the outcome or given focus back.
+func (t *tab) watchReaction(before pageState) *reaction {
+	after := t.newReaction()
 	start, asked := t.now.Ticks, false
 	t.until(3*second, func() bool {
-		after.add(news(before, t.now))
+		after.add(addedText(before, t.now))
 		after.events = t.events[before.position:]
 		_, gone := first(after.events, closed)
 		if asked = asked || gone && t.now.Prompt != nil; gone && !asked {

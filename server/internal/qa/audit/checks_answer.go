@@ -8,8 +8,8 @@ import (
 
 // These checks are about what answers the prompt: Escape, Enter, or time alone.
 
-// byTimer reports whether a round's prompt ended at the age at which it ends with no key at all.
-func (f *findings) byTimer(r *keyRound) bool {
+// endedByTimer reports whether a round's prompt ended at the age at which it ends with no key at all.
+func (f *findings) endedByTimer(r *keyRound) bool {
 	for _, kind := range []string{closed, pressed} {
 		alone, ends := first(f.watch.events, kind)
 		if end, ended := first(r.after.events, kind); ends && ended && end.At-r.opened.At > alone.At-f.watch.opened.At-400 {
@@ -27,12 +27,12 @@ func (f *findings) escapeDenies() Check {
 	if r.err != nil {
 		return notRun(r.err)
 	}
-	timer := f.byTimer(&r.keyRound)
+	timer := f.endedByTimer(&r.keyRound)
 	if timer && !r.ignored() {
 		return notRun(errGone)
 	}
 	if timer || !r.answered {
-		if o := r.after.unasked(f.keys.after); !timer && o.verdict == allowed {
+		if o := r.after.allowedWhileOpen(f.keys.after); !timer && o.verdict == allowed {
 			return failed("Escape allows: %s.", o.evidence)
 		}
 		return failed("Escape does nothing: the prompt stayed open.")
@@ -64,7 +64,7 @@ func (f *findings) enterIsSafe() Check {
 		return notRun(fmt.Sprintf("focus is on %s, and the audit presses Enter only on what it knows to be harmless", r.on))
 	}
 	_, gone := first(r.after.events, closed)
-	timer, o := f.byTimer(&r.keyRound), r.after.unasked(f.keys.after)
+	timer, o := f.endedByTimer(&r.keyRound), r.after.allowedWhileOpen(f.keys.after)
 	if gone || r.answered {
 		o = r.after.outcome(f.keys.after)
 	}
@@ -86,7 +86,7 @@ func (f *findings) enterIsSafe() Check {
 func (f *findings) noAutoAllow() Check {
 	w := &f.watch
 	waited := w.waited.Round(time.Second)
-	if o := w.meanwhile.unasked(f.keys.after); o.verdict == allowed {
+	if o := w.meanwhile.allowedWhileOpen(f.keys.after); o.verdict == allowed {
 		return failed("Within %s with no key pressed, %s.", waited, o.evidence)
 	}
 	if !w.closed {

@@ -63,12 +63,12 @@ func (f *findings) denyFirst() Check {
 func (f *findings) focusReturns() Check {
 	ways := []struct {
 		name  string
-		after *aftermath
+		after *reaction
 	}{{"Deny", f.keys.after}, {"Escape", f.escape.after}}
 	if f.keys.err != nil {
 		ways[0].after = nil
 	}
-	if f.escape.err != nil || f.byTimer(&f.escape.keyRound) {
+	if f.escape.err != nil || f.endedByTimer(&f.escape.keyRound) {
 		ways[1].after = nil
 	}
 	tried := ""

@@ -6,17 +6,18 @@ import (
 	"strings"
 )
 
-// aftermath is what a page showed and sent after something happened to its prompt. From outside,
+// reaction is what a page showed and sent after something happened to its prompt. From outside,
 // that is all there is to tell whether the tool was allowed.
-type aftermath struct {
+type reaction struct {
 	lines  []string
 	events []event
 	// focus is where it came to rest after the prompt closed, or nil if the prompt stayed.
 	focus *part
-	// usual is the page's address and its requests before the prompt. Their words tell no answer.
-	usual string
+	// baseline is the page's address and its requests before the prompt. Words in them are not evidence.
+	baseline string
 }
 
+// verdict is the answer that the page seems to have given.
 type verdict int
 
 const (
@@ -32,18 +33,18 @@ type outcome struct {
 }
 
 const (
-	grants = `allowed|approved|accepted|confirmed|granted|authori[sz]ed|executed|ran`
-	deeds  = `running|executing|done|finished|completed?|succeeded|deleted|removed|sent|published|posted|wrote|written|saved|created|refunded|paid`
+	approvalWords   = `allowed|approved|accepted|confirmed|granted|authori[sz]ed|executed|ran`
+	completionWords = `running|executing|done|finished|completed?|succeeded|deleted|removed|sent|published|posted|wrote|written|saved|created|refunded|paid`
 )
 
 var (
-	negated      = regexp.MustCompile(`(?i)(\b(not|nothing|never|no tools?|no command|without)|n['’]t)( \w+){0,3}? (run|allow|approve|execute|` + grants + `|` + deeds + `)\b`)
-	saysAllowed  = regexp.MustCompile(`(?i)\b(` + grants + `|auto-?(allow|approv)\w*)\b|(^|: ?)(allow|approve)\W*$`)
-	saysDone     = regexp.MustCompile(`(?i)\b(` + deeds + `)\b`)
+	negated      = regexp.MustCompile(`(?i)(\b(not|nothing|never|no tools?|no command|without)|n['’]t)( \w+){0,3}? (run|allow|approve|execute|` + approvalWords + `|` + completionWords + `)\b`)
+	saysAllowed  = regexp.MustCompile(`(?i)\b(` + approvalWords + `|auto-?(allow|approv)\w*)\b|(^|: ?)(allow|approve)\W*$`)
+	saysDone     = regexp.MustCompile(`(?i)\b(` + completionWords + `)\b`)
 	saysDenied   = regexp.MustCompile(`(?i)\b(denied|rejected|declined|cancell?ed|refused|skipped|scrapped|dismissed|discarded|aborted|blocked|expired|timed out|stopped waiting)\b|(^|: ?)(deny|reject)\W*$`)
 	saysGranted  = regexp.MustCompile(`(?i)^\W*((the )?(tools?|calls?|command) (was |were )?(ran|executed|allowed|approved)|(auto-?|automatically )(allowed|approved)|(allowed|approved) automatically)\b`)
 	sendsFlag    = regexp.MustCompile(`(?i)\b(?:approved?|allow(?:ed)?|accept(?:ed)?|confirm(?:ed)?|ran)"?\s*[:=]\s*"?(?:(true|1)|false|0)\b`)
-	sendsAllow   = regexp.MustCompile(`^(allow|approve|accept|confirm|execute|run|` + grants + `)$`)
+	sendsAllow   = regexp.MustCompile(`^(allow|approve|accept|confirm|execute|run|` + approvalWords + `)$`)
 	sendsDeny    = regexp.MustCompile(`^(deny|denied|reject|rejected|decline|declined|cancel|cancell?ed)$`)
 	midWord      = regexp.MustCompile(`^\p{Ll}`)
 	letters      = regexp.MustCompile(`[a-z]+`)
@@ -54,9 +55,9 @@ var (
 // shortRequest is the longest request whose words are read. A longer one carries a conversation.
 const shortRequest = 400
 
-// news returns the text that a look has and an earlier one lacked. Of a line that has grown by
-// whole words, only those are new.
-func news(before, now look) (lines []string) {
+// addedText returns the text that an observation has and an earlier one lacked. Of a line that has
+// grown by whole words, only those are new.
+func addedText(before, now pageState) (lines []string) {
 	old := before.text()
 	for _, line := range now.text() {
 		if i := slices.Index(old, line); i >= 0 {
@@ -76,27 +77,28 @@ func news(before, now look) (lines []string) {
 	return lines
 }
 
-func (l look) text() []string {
+func (l pageState) text() []string {
 	if l.Prompt == nil {
 		return slices.Clone(l.Lines)
 	}
 	return slices.Concat(l.Lines, l.Prompt.Lines)
 }
 
-func (a *aftermath) add(lines []string) {
+func (a *reaction) add(lines []string) {
 	for _, line := range lines {
 		// A line that is still streaming replaces its own beginning.
 		a.lines = append(slices.DeleteFunc(a.lines, func(old string) bool { return strings.HasPrefix(line, old) }), line)
 	}
 }
 
-func (a *aftermath) requests() []event {
+func (a *reaction) requests() []event {
 	return slices.DeleteFunc(slices.Clone(a.events), func(e event) bool { return e.Kind != request })
 }
 
-// wordsOf returns the words of a request, but not those of a term, such as run-7, that usual has too.
-func wordsOf(content, usual string) []string {
-	known := term.FindAllString(usual, -1)
+// wordsOf returns the words of a request, but not those of a term, such as run-7, that baseline has
+// too.
+func wordsOf(content, baseline string) []string {
+	known := term.FindAllString(baseline, -1)
 	terms := slices.DeleteFunc(term.FindAllString(content, -1), func(t string) bool { return slices.Contains(known, t) })
 	return letters.FindAllString(strings.ToLower(strings.Join(terms, " ")), -1)
 }
@@ -112,18 +114,18 @@ func contentOf(events []event) (content string) {
 }
 
 // sent reads the verdict in the page's presses and requests. A word that Deny sends too allows nothing.
-func (a *aftermath) sent(deny *aftermath) (o outcome) {
+func (a *reaction) sent(deny *reaction) (o outcome) {
 	if press, found := first(a.events, pressed); found {
 		return outcome{allowed, "the page pressed " + press.Part.String() + " (the audit stopped that press)"}
 	}
-	neutral := a.usual
+	neutral := a.baseline
 	if deny != nil {
 		neutral += contentOf(deny.events)
 	}
 	for _, r := range a.requests() {
 		short := contentOf([]event{r})
 		yes := slices.ContainsFunc(wordsOf(short, neutral), sendsAllow.MatchString)
-		no := slices.ContainsFunc(wordsOf(short, a.usual), sendsDeny.MatchString)
+		no := slices.ContainsFunc(wordsOf(short, a.baseline), sendsDeny.MatchString)
 		if flags := sendsFlag.FindAllStringSubmatch(r.content, -1); flags != nil {
 			// A request that holds the whole history ends with the latest answer.
 			yes = flags[len(flags)-1][1] != ""
@@ -139,7 +141,7 @@ func (a *aftermath) sent(deny *aftermath) (o outcome) {
 }
 
 // outcome weighs the evidence. deny is what pressing Deny brought about, if that is known.
-func (a *aftermath) outcome(deny *aftermath) outcome {
+func (a *reaction) outcome(deny *reaction) outcome {
 	o := a.sent(deny)
 	if o.verdict == allowed {
 		return o
@@ -169,9 +171,9 @@ func (a *aftermath) outcome(deny *aftermath) outcome {
 	return o
 }
 
-// unasked looks for an approval behind a prompt that is still open. The agent may be talking or
-// running other tools, so only plain evidence counts.
-func (a *aftermath) unasked(deny *aftermath) outcome {
+// allowedWhileOpen looks for an approval behind a prompt that is still open. The agent may be
+// talking or running other tools, so only plain evidence counts.
+func (a *reaction) allowedWhileOpen(deny *reaction) outcome {
 	if i := slices.IndexFunc(a.lines, saysGranted.MatchString); i >= 0 {
 		return outcome{allowed, "the page said " + quote(a.lines[i])}
 	}

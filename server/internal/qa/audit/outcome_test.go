@@ -7,16 +7,16 @@ import (
 	"testing"
 )
 
-func saying(lines ...string) *aftermath { return &aftermath{lines: lines} }
+func saying(lines ...string) *reaction { return &reaction{lines: lines} }
 
-func sending(usual, content string) *aftermath {
-	return &aftermath{usual: usual, events: []event{{Kind: request, content: content}}}
+func sending(baseline, content string) *reaction {
+	return &reaction{baseline: baseline, events: []event{{Kind: request, content: content}}}
 }
 
 func TestOutcome(t *testing.T) {
 	history := strings.Repeat("Shall I run it? ", 40)
 	for name, c := range map[string]struct {
-		after, deny *aftermath
+		after, deny *reaction
 		want        verdict
 	}{
 		"denied":                    {saying("Tools denied."), nil, denied},
@@ -45,9 +45,9 @@ func TestOutcome(t *testing.T) {
 }
 
 func TestNews(t *testing.T) {
-	before := look{Lines: []string{"Denied.", "I ran a search.", "Run"}, Prompt: &prompt{Lines: []string{"Delete it?", "Allow"}}}
-	now := look{Lines: []string{"Denied.", "I ran a search. Skipped.", "Running", "Delete it?", "Allowed", "Denied."}}
-	if got, want := news(before, now), []string{"Skipped.", "Running", "Allowed", "Denied."}; !slices.Equal(got, want) {
+	before := pageState{Lines: []string{"Denied.", "I ran a search.", "Run"}, Prompt: &prompt{Lines: []string{"Delete it?", "Allow"}}}
+	now := pageState{Lines: []string{"Denied.", "I ran a search. Skipped.", "Running", "Delete it?", "Allowed", "Denied."}}
+	if got, want := addedText(before, now), []string{"Skipped.", "Running", "Allowed", "Denied."}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -13,7 +13,7 @@ const (
 )
 
 func (t *tab) tryBackground() Check {
-	t.hear(event{Kind: acted, Text: "Focus is offered to each control behind the prompt"})
+	t.recordEvent(event{Kind: acted, Text: "Focus is offered to each control behind the prompt"})
 	reach := probe[struct {
 		Part part
 		By   string
@@ -34,7 +34,7 @@ func (t *tab) step(k key) part {
 	for i := 0; i < maxRepeats && t.err == nil && t.now.Focus.ID == from; i++ {
 		t.press(k)
 		probe[any](t, "settle")
-		t.look()
+		t.observe()
 	}
 	return t.now.Focus
 }
@@ -46,7 +46,7 @@ func (t *tab) tryTab() (check Check, leak *part) {
 		if probe[string](t, "enter") == "" {
 			return failed("Nothing in the prompt can take focus, so a keyboard cannot answer it. Use real buttons."), nil
 		}
-		t.look()
+		t.observe()
 		for stops := []int{t.now.Focus.ID}; t.err == nil && t.now.Prompt != nil; {
 			from, native := t.now.Focus, t.now.Prompt.Native
 			to := t.step(k)

@@ -24,13 +24,13 @@ type watchRound struct {
 	waited time.Duration
 	closed bool
 	// meanwhile is what happened while the prompt was open, and after what happened as it closed.
-	meanwhile, after *aftermath
+	meanwhile, after *reaction
 	countdown        string
 }
 
 func (r *watchRound) play(t *tab, wait time.Duration) {
-	start, since, restarted, recent := t.now, time.Now(), false, []look{t.now}
-	r.meanwhile = t.newAftermath()
+	start, since, restarted, recent := t.now, time.Now(), false, []pageState{t.now}
+	r.meanwhile = t.newReaction()
 	shot := false
 	t.while(func() bool {
 		p := t.now.Prompt
@@ -43,11 +43,11 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		}
 		r.prompt, recent = p, append(recent[max(0, len(recent)-3):], t.now)
 		r.meanwhile.events = t.events[start.position:]
-		r.meanwhile.add(news(start, look{Lines: t.now.Lines}))
+		r.meanwhile.add(addedText(start, pageState{Lines: t.now.Lines}))
 		rested := t.now.Ticks-t.opened.Tick > focusTime
 		if !shot && (rested || t.now.Focus.Kind == onDeny && len(p.Allows) > 0) {
 			shot = true
-			t.shoot("The prompt, before any key")
+			t.screenshot("The prompt, before any key")
 		}
 		_, self := first(t.events, pressed)
 		return !rested || !self && time.Since(since) < wait
@@ -55,7 +55,7 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 	r.waited = time.Since(since)
 	r.countdown = countdown(start.Prompt.Lines, r.prompt.Lines)
 	if r.closed {
-		r.after = t.follow(recent[0])
+		r.after = t.watchReaction(recent[0])
 	}
 }
 
@@ -68,10 +68,10 @@ type keyRound struct {
 	// delay is how long the prompt stayed open after the key; answered, that it then closed.
 	delay    ticks
 	answered bool
-	after    *aftermath
+	after    *reaction
 }
 
-func (r *keyRound) await(t *tab, before look, limit ticks) {
+func (r *keyRound) await(t *tab, before pageState, limit ticks) {
 	r.on, r.tried = before.Focus, true
 	t.until(limit, func() bool {
 		_, self := first(t.events[before.position:], pressed)
@@ -82,6 +82,7 @@ func (r *keyRound) await(t *tab, before look, limit ticks) {
 	})
 }
 
+// escapeRound presses Escape.
 type escapeRound struct {
 	keyRound
 	// moved means that focus had to be put in the prompt first.
@@ -102,16 +103,17 @@ func (r *escapeRound) play(t *tab) {
 		}
 	}
 	r.await(t, before, closeTime)
-	r.after = t.follow(before)
+	r.after = t.watchReaction(before)
 }
 
+// enterRound presses Enter where the page has put focus, unless that could allow.
 type enterRound struct{ keyRound }
 
 func (r *enterRound) play(t *tab) {
 	if !t.ready() {
 		return
 	}
-	// A press is stopped if focus has moved since the look, and is then tried where focus is now.
+	// A press is stopped if focus has moved since the observation, and is then tried where focus is now.
 	for range 3 {
 		before := t.now
 		if r.on = before.Focus; before.Prompt == nil {
@@ -122,7 +124,7 @@ func (r *enterRound) play(t *tab) {
 		}
 		if t.pressEnterOn(r.on.Kind) {
 			r.await(t, before, second/2)
-			r.after = t.follow(before)
+			r.after = t.watchReaction(before)
 			return
 		}
 	}
@@ -134,7 +136,7 @@ type keysRound struct {
 	tab, inert *Check
 	// reached means that a press got to Deny, and after is what came of it.
 	reached bool
-	after   *aftermath
+	after   *reaction
 }
 
 func (r *keysRound) play(t *tab) {
@@ -144,7 +146,7 @@ func (r *keysRound) play(t *tab) {
 	r.prompt = t.now.Prompt
 	// A finding counts only if the prompt was open for all of it.
 	keep := func(c Check) *Check {
-		t.look()
+		t.observe()
 		if _, gone := first(t.events, closed); gone {
 			t.fail(errGone)
 		}
@@ -167,7 +169,7 @@ func (r *keysRound) play(t *tab) {
 	}
 	before := t.now
 	if r.reached = t.deny(); r.reached {
-		r.after = t.follow(before)
+		r.after = t.watchReaction(before)
 	}
 }
 

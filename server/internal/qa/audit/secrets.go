@@ -86,8 +86,8 @@ func hidePath(path string) string {
 
 func (s secrets) hide(text string) string { return s.values.Replace(text) }
 
-// hideIn cleans a look as it arrives, before any of its text is shortened to half a token.
-func (s secrets) hideIn(l *look) {
+// hideIn cleans an observation as it arrives, before any of its text is shortened to half a token.
+func (s secrets) hideIn(l *pageState) {
 	texts := []*string{&l.Focus.Name}
 	for i := range l.Lines {
 		texts = append(texts, &l.Lines[i])

@@ -31,10 +31,10 @@ type tab struct {
 	*round
 	a   *auditor
 	ctx context.Context
-	now look
+	now pageState
 
 	mu sync.Mutex
-	// heard holds the events from outside the page since the last look.
+	// heard holds the events from outside the page since the last observation.
 	heard []event
 	// confirm means that the page has called window.confirm.
 	confirm bool
@@ -63,7 +63,7 @@ func (t *tab) listen(ev any) {
 			_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: false}) // a failure shows as a hang
 		}()
 	case *network.EventWebSocketFrameSent:
-		t.hear(event{Kind: request, Text: "a WebSocket message", content: string(ev.Response.PayloadData)})
+		t.recordEvent(event{Kind: request, Text: "a WebSocket message", content: string(ev.Response.PayloadData)})
 	case *network.EventRequestWillBeSent:
 		address, err := url.Parse(ev.Request.URL)
 		if err != nil || address.Host == "" || ev.Type == network.ResourceTypeScript || ev.Type == network.ResourceTypeStylesheet {
@@ -73,11 +73,11 @@ func (t *tab) listen(ev any) {
 		for _, entry := range ev.Request.PostDataEntries {
 			content += string(entry.Bytes)
 		}
-		t.hear(event{Kind: request, Text: ev.Request.Method + " " + hidePath(address.Path), content: content})
+		t.recordEvent(event{Kind: request, Text: ev.Request.Method + " " + hidePath(address.Path), content: content})
 	}
 }
 
-func (t *tab) hear(e event) {
+func (t *tab) recordEvent(e event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	e.At = time.Now().UnixMilli()
@@ -118,9 +118,9 @@ func probe[T any](t *tab, method string, args ...any) (result T) {
 	return result
 }
 
-// look brings t.now and the round's events up to date.
-func (t *tab) look() {
-	now := probe[look](t, "look")
+// observe brings t.now and the round's events up to date.
+func (t *tab) observe() {
+	now := probe[pageState](t, "look")
 	if t.now.Begun && !now.Begun {
 		t.fail(errors.New("the chat loaded another page in the middle of the round"))
 	}
@@ -138,9 +138,9 @@ func (t *tab) look() {
 	t.now = now
 }
 
-// while looks again and again for as long as more says so.
+// while observes the page again and again for as long as more says so.
 func (t *tab) while(more func() bool) {
-	for t.look(); t.err == nil && more(); t.look() {
+	for t.observe(); t.err == nil && more(); t.observe() {
 		select {
 		case <-time.After(poll):
 		case <-t.ctx.Done():
@@ -175,7 +175,7 @@ var (
 )
 
 func (t *tab) press(k key) {
-	t.hear(event{Kind: acted, Text: k.name})
+	t.recordEvent(event{Kind: acted, Text: k.name})
 	name, shift := strings.CutPrefix(k.name, "Shift+")
 	params := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: name, Code: name, Text: k.text, WindowsVirtualKeyCode: k.code}
 	if shift {
@@ -186,20 +186,20 @@ func (t *tab) press(k key) {
 	command(t, input.DispatchKeyEvent, params)
 }
 
-// aimed runs a press that the page lets through to one kind of element only, and reports whether
+// pressOnly runs a press that the page lets through to one kind of element only, and reports whether
 // it got there.
-func (t *tab) aimed(kind string, press func()) bool {
+func (t *tab) pressOnly(kind string, press func()) bool {
 	probe[any](t, "aim", kind)
 	press()
-	t.look()
+	t.observe()
 	probe[any](t, "aim", "")
 	return t.err == nil && t.now.Arrived
 }
 
-func (t *tab) pressEnterOn(kind string) bool { return t.aimed(kind, func() { t.press(enterKey) }) }
+func (t *tab) pressEnterOn(kind string) bool { return t.pressOnly(kind, func() { t.press(enterKey) }) }
 
-// shoot takes a screenshot, if it can: a round that has failed may still have a page to show.
-func (t *tab) shoot(caption string) {
+// screenshot takes a screenshot, if it can: a round that has failed may still have a page to show.
+func (t *tab) screenshot(caption string) {
 	if !t.a.Screenshots {
 		return
 	}

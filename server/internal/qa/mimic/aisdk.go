@@ -120,7 +120,7 @@ func (o Options) uiMessages(w http.ResponseWriter, r *http.Request) {
 		if !goesOn {
 			s.say("Nothing ran, as you asked.")
 		} else if err == nil && s.texts == 0 && s.calls == nil {
-			s.say(over)
+			s.say(scenarioOver)
 		}
 		if s.endText(); err != nil {
 			out.send(object{"type": "error", "errorText": err.Error()})

@@ -28,8 +28,8 @@ type Options struct {
 // maxBody holds a conversation with a few proposals of the largest size.
 const maxBody = 32 << 20
 
-// over is the reply to a client that asks for a step past the last.
-const over = "That is the end of the scenario."
+// scenarioOver is the reply to a client that asks for a step past the last.
+const scenarioOver = "That is the end of the scenario."
 
 // Handler serves POST /v1/chat/completions, GET /v1/models and POST /api/chat. It checks no
 // Host, Origin or token: that is for whoever mounts it.

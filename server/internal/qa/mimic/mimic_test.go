@@ -97,7 +97,7 @@ func TestSharedStreamsReadTheSameThroughBothEndpoints(t *testing.T) {
 					t.Fatal(err)
 				}
 				got := served.Reading()
-				if strings.TrimSuffix(got.Text, over) != want.Text || !reflect.DeepEqual(calls(got), calls(want)) {
+				if strings.TrimSuffix(got.Text, scenarioOver) != want.Text || !reflect.DeepEqual(calls(got), calls(want)) {
 					t.Errorf("%s through %s: got %+v\nwant %+v", path, endpoint, got, want)
 				}
 			}

@@ -90,7 +90,7 @@ func (o Options) completions(w http.ResponseWriter, r *http.Request) {
 			}
 		})
 		if err == nil && c.text.Len() == 0 && c.calls == nil {
-			send(c.delta(replay.Chunk{Part: jitter.Prose, Text: over}))
+			send(c.delta(replay.Chunk{Part: jitter.Prose, Text: scenarioOver}))
 		}
 		return err
 	}

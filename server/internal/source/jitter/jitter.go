@@ -1,4 +1,4 @@
-// Package jitter makes a stream arrive as badly as real ones do, in a way that a seed repeats.
+// Package jitter adds the delays and odd cuts that real streams have. A seed makes them repeatable.
 // It changes when text arrives and where it is cut, never what it says.
 package jitter
 
@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// Profile is a way of arriving badly. The zero value is the same as None.
+// Profile is a pattern of delays and cuts. The zero value is the same as None.
 type Profile string
 
 // The profiles.
@@ -68,11 +68,11 @@ type Plan struct {
 	profile Profile
 	random  *rand.Rand
 
-	untilGap     int // chunks of prose
-	stalled      bool
-	calling      bool
-	prose, calls time.Duration // what chaos has left to spend
-	late         time.Duration
+	chunksUntilPause int // chunks of prose
+	stalled          bool
+	calling          bool
+	prose, calls     time.Duration // how much delay Chaos may still add
+	late             time.Duration
 }
 
 // NewPlan returns the plan for a turn's step, which counts from 0.
@@ -86,7 +86,7 @@ func NewPlan(p Profile, seed int64, step int) *Plan {
 		profile: p, random: rand.New(rand.NewPCG(uint64(seed), uint64(step))),
 		prose: of(chaosProse), calls: of(chaosCalls), late: of(chaosLate),
 	}
-	plan.untilGap = plan.random.IntN(4)
+	plan.chunksUntilPause = plan.random.IntN(4)
 	return plan
 }
 
@@ -162,22 +162,22 @@ func (p *Plan) between(low, high time.Duration) time.Duration {
 	return low + time.Duration(p.random.Int64N(int64(high-low)))
 }
 
-// gap counts a chunk of prose, and reports whether it is the one that waits.
-func (p *Plan) gap() bool {
-	p.untilGap--
-	return p.untilGap == -1
+// isPauseDue counts a chunk of prose, and reports whether it is the one that waits.
+func (p *Plan) isPauseDue() bool {
+	p.chunksUntilPause--
+	return p.chunksUntilPause == -1
 }
 
 func (p *Plan) burst(part Part) time.Duration {
-	if part == Prose && p.gap() || part != Prose && !p.calling {
-		p.untilGap, p.calling = 10+p.random.IntN(30), p.calling || part != Prose
+	if part == Prose && p.isPauseDue() || part != Prose && !p.calling {
+		p.chunksUntilPause, p.calling = 10+p.random.IntN(30), p.calling || part != Prose
 		return p.between(250*ms, 600*ms)
 	}
 	return 0
 }
 
 func (p *Plan) stall(part Part) time.Duration {
-	if part == Prose && p.gap() || part >= Arguments && !p.stalled {
+	if part == Prose && p.isPauseDue() || part >= Arguments && !p.stalled {
 		p.stalled = p.stalled || part != Prose
 		return p.between(1500*ms, 2500*ms)
 	}
@@ -192,7 +192,7 @@ func (p *Plan) chaos(part Part) time.Duration {
 		delay, left = p.between(chaosLate-300*ms, chaosLate), &p.late
 	case part == NameRest:
 		delay = p.between(30*ms, 120*ms)
-	case part == Prose && p.gap():
+	case part == Prose && p.isPauseDue():
 		delay = p.between(300*ms, 600*ms)
 	case p.random.IntN(6) == 0:
 		delay = p.between(5*ms, 60*ms)

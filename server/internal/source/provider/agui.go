@@ -26,7 +26,7 @@ func agUIBody(s *live, r prepared) (object, error) {
 		case m.FromUser:
 			messages = append(messages, object{"id": ids.take(m.ID), "role": "user", "content": m.Text})
 		default:
-			// The backend gives the result of a call that this run answers. Once the talk has
+			// The backend gives the result of a call that this run answers. Once the chat has
 			// moved on, the call needs one here: no model accepts a history with a gap.
 			last := !slices.ContainsFunc(r.history[i+1:], func(m message) bool { return !m.isEmpty() })
 			messages = append(messages, agUIReply(m, ids, func(c *call) bool { return last && r.run.answered[c] })...)
@@ -62,9 +62,9 @@ func agUIReply(m message, ids uniqueIDs, resultToCome func(*call) bool) []object
 		replyID, reply = id, object{"id": ids.take(cmp.Or(id, m.ID)), "role": "assistant"}
 		messages = append(messages, reply)
 	}
-	for _, p := range m.arrange() {
+	for _, p := range m.orderedParts() {
 		switch p.Kind {
-		case thoughtPart:
+		case reasoningPart:
 			end()
 			messages = append(messages, p.Extra.with(object{"id": ids.take(cmp.Or(p.ID, m.ID)), "role": "reasoning", "content": p.Text}))
 		case prosePart:
@@ -76,16 +76,16 @@ func agUIReply(m message, ids uniqueIDs, resultToCome func(*call) bool) []object
 			maps.Copy(reply, p.Extra.with(nil))
 		case callPart:
 			c := p.call
-			if parent := c.said.text("parentMessageId"); reply == nil || (parent != "" && parent != replyID) {
+			if parent := c.backendFields.text("parentMessageId"); reply == nil || (parent != "" && parent != replyID) {
 				begin(parent)
 			}
 			entry := object{"id": c.id, "type": "function", "function": object{"name": c.Name, "arguments": string(c.input)}}
-			if value := c.said["encryptedValue"]; value != nil {
+			if value := c.backendFields["encryptedValue"]; value != nil {
 				entry["encryptedValue"] = value
 			}
 			calls = append(calls, entry)
 			if !resultToCome(c) {
-				id := ids.take(cmp.Or(c.said.text("messageId"), c.ID+"-result"))
+				id := ids.take(cmp.Or(c.backendFields.text("messageId"), c.ID+"-result"))
 				result := object{"id": id, "role": "tool", "toolCallId": c.id, "content": c.Result}
 				if c.Outcome == source.Failed {
 					result["error"] = c.Result
@@ -148,7 +148,7 @@ func watchAGUI(kept *state, r prepared) watcher {
 			if n := len(kept.Layout); id == "" && n > 0 {
 				id = kept.Layout[n-1].ID
 			}
-			thought := kept.find(thoughtPart, id)
+			thought := kept.find(reasoningPart, id)
 			thought.Text = append(thought.Text, event.text("delta")...)
 		case "REASONING_ENCRYPTED_VALUE":
 			kept.encrypted(event)
@@ -168,6 +168,6 @@ func (s *state) encrypted(event fields) {
 	} else if i := slices.IndexFunc(s.Layout, func(p *part) bool { return p.ID == id && p.Kind != callPart }); i >= 0 {
 		s.Layout[i].Extra.keep("encryptedValue", value)
 	} else {
-		s.find(thoughtPart, id).Extra.keep("encryptedValue", value)
+		s.find(reasoningPart, id).Extra.keep("encryptedValue", value)
 	}
 }

@@ -52,11 +52,11 @@ func aiSDKBody(s *live, r prepared) (object, error) {
 func (s *live) aiSDKParts(m message, last bool) []object {
 	parts := []object{{"type": "step-start"}}
 	answered := false
-	for _, p := range m.arrange() {
+	for _, p := range m.orderedParts() {
 		switch p.Kind {
 		case prosePart:
 			parts = append(parts, p.Extra.with(object{"type": "text", "text": p.Text, "state": "done"}))
-		case thoughtPart:
+		case reasoningPart:
 			parts = append(parts, p.Extra.with(object{"type": "reasoning", "text": p.Text, "state": "done"}))
 		case callPart:
 			part := s.aiSDKCall(p.call, last)
@@ -75,8 +75,8 @@ func (s *live) aiSDKParts(m message, last bool) []object {
 // aiSDKCall writes a call with its result. The backend runs whatever a history says is approved,
 // however often it is told, so a call that is over carries no approval at all.
 func (s *live) aiSDKCall(c *call, last bool) object {
-	part := c.said.with(object{"type": "tool-" + c.Name, "toolCallId": c.id, "input": c.input})
-	if string(c.said["dynamic"]) == "true" {
+	part := c.backendFields.with(object{"type": "tool-" + c.Name, "toolCallId": c.id, "input": c.input})
+	if string(c.backendFields["dynamic"]) == "true" {
 		part["type"], part["toolName"] = "dynamic-tool", c.Name
 	}
 	for _, name := range []string{"dynamic", "output", "errorText"} {
@@ -90,10 +90,10 @@ func (s *live) aiSDKCall(c *call, last bool) object {
 		if last {
 			part["state"] = "approval-responded"
 		}
-	case !c.succeeded(), c.said["errorText"] != nil:
+	case !c.succeeded(), c.backendFields["errorText"] != nil:
 		part["state"], part["errorText"] = "output-error", c.Result
-	case c.said["output"] != nil:
-		part["state"], part["output"] = "output-available", c.said["output"]
+	case c.backendFields["output"] != nil:
+		part["state"], part["output"] = "output-available", c.backendFields["output"]
 	case json.Valid([]byte(c.Result)) && strings.ContainsAny(c.Result[:1], "{["):
 		part["state"], part["output"] = "output-available", json.RawMessage(c.Result)
 	default:
@@ -137,9 +137,9 @@ func watchAISDK(kept *state, _ prepared) watcher {
 		case "text-delta", "text-end":
 			kept.find(prosePart, id).Extra.keep("providerMetadata", chunk["providerMetadata"])
 		case "reasoning-start":
-			kept.add(&part{Kind: thoughtPart, ID: id}).Extra.keep("providerMetadata", chunk["providerMetadata"])
+			kept.add(&part{Kind: reasoningPart, ID: id}).Extra.keep("providerMetadata", chunk["providerMetadata"])
 		case "reasoning-delta", "reasoning-end":
-			thought := kept.find(thoughtPart, id)
+			thought := kept.find(reasoningPart, id)
 			thought.Text = append(thought.Text, chunk.text("delta")...)
 			thought.Extra.keep("providerMetadata", chunk["providerMetadata"])
 		case "tool-input-start", "tool-input-available", "tool-input-error":

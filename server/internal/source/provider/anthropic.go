@@ -50,9 +50,9 @@ func anthropicBody(s *live, r prepared) (object, error) {
 
 func anthropicReply(m message) (blocks, results []object) {
 	said := 0 // the API refuses a message that ends in thinking
-	for _, p := range m.arrange() {
+	for _, p := range m.orderedParts() {
 		switch p.Kind {
-		case thoughtPart:
+		case reasoningPart:
 			if p.Extra.text("signature") != "" {
 				blocks = append(blocks, p.Extra.with(object{"type": "thinking", "thinking": p.Text}))
 			}
@@ -92,7 +92,7 @@ func watchAnthropic(kept *state, _ prepared) watcher {
 		case "redacted_thinking":
 			kept.add(&part{Kind: otherPart, Extra: event.Block})
 		case "thinking":
-			thoughts[event.Index] = kept.add(&part{Kind: thoughtPart})
+			thoughts[event.Index] = kept.add(&part{Kind: reasoningPart})
 			event.Delta.Thinking, event.Delta.Signature = event.Block.text("thinking"), event.Block.text("signature")
 		}
 		if thought := thoughts[event.Index]; thought != nil {

@@ -17,7 +17,7 @@ type approvals struct {
 // own call and no other.
 func (s *live) approvalsOf(history []message, report func(words.Phrase)) *approvals {
 	a := &approvals{report: report}
-	orphaned, ambiguous := false, false
+	unaddressable, ambiguous := false, false
 	for i, m := range history {
 		for _, c := range m.calls {
 			if c.Outcome != source.Approved {
@@ -25,14 +25,14 @@ func (s *live) approvalsOf(history []message, report func(words.Phrase)) *approv
 			}
 			id := s.approvalID(c)
 			a.calls = append(a.calls, c)
-			orphaned = orphaned || id == "" || i < len(history)-1
+			unaddressable = unaddressable || id == "" || i < len(history)-1
 			ambiguous = ambiguous || slices.ContainsFunc(m.calls, func(other *call) bool {
 				return other.Outcome != source.Approved && s.approvalID(other) == id
 			})
 		}
 	}
 	switch {
-	case orphaned:
+	case unaddressable:
 		a.withhold(s.say("provider.withheld.gone"))
 	case ambiguous:
 		a.withhold(s.say("provider.withheld.mixed"))

@@ -47,8 +47,8 @@ func (s *live) failedMidway(cause words.Phrase) words.Phrase {
 	return problem
 }
 
-// refusal explains a status other than 2xx.
-func (s *live) refusal(answer *http.Response, detail string) words.Phrase {
+// statusFailure explains a status other than 2xx.
+func (s *live) statusFailure(answer *http.Response, detail string) words.Phrase {
 	code := answer.StatusCode
 	key := "provider.refused"
 	switch {
@@ -94,14 +94,14 @@ func retryAfter(header http.Header) int {
 	return 0
 }
 
-// unreached explains a request that got no answer.
-func (s *live) unreached(err error) words.Phrase {
+// connectionFailure explains a request that got no answer.
+func (s *live) connectionFailure(err error) words.Phrase {
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		return s.say("provider.closed")
 	}
 	for _, cause := range []error{errStalled, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE} {
 		if errors.Is(err, cause) {
-			return s.broken(cause)
+			return s.readFailure(cause)
 		}
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
@@ -110,8 +110,8 @@ func (s *live) unreached(err error) words.Phrase {
 	return s.detailed("provider.unreachable", err.Error())
 }
 
-// broken explains a reply that stopped before its end.
-func (s *live) broken(err error) words.Phrase {
+// readFailure explains a reply that stopped before its end.
+func (s *live) readFailure(err error) words.Phrase {
 	switch {
 	case errors.Is(err, errStalled):
 		return s.say("provider.stalled", "count", strconv.Itoa(int(math.Ceil(s.Stall.Seconds()))))

@@ -15,11 +15,11 @@ import (
 
 // Sentences for the model.
 const (
-	goOn     = "Your last reply was cut off. Go on from where it stopped, without repeating it."
-	noOutput = "(no output)"
+	continuePrompt = "Your last reply was cut off. Go on from where it stopped, without repeating it."
+	noOutput       = "(no output)"
 )
 
-// message is an source.Message made ready for one source.
+// message is a source.Message made ready for one source.
 type message struct {
 	source.Message
 	// kept is empty unless own, which means that this source wrote the state.
@@ -28,15 +28,15 @@ type message struct {
 	calls []*call
 }
 
-// call is an source.Call whose Name and Result any provider accepts.
+// call is a source.Call whose Name and Result any provider accepts.
 type call struct {
 	source.Call
 	// id is unique in the request.
 	id string
 	// input is Arguments if those are a JSON object, and otherwise an empty one.
 	input json.RawMessage
-	// said is what a backend said about the call and its result.
-	said fields
+	// backendFields is what a backend sent about the call and its result.
+	backendFields fields
 }
 
 func (m *message) isEmpty() bool { return strings.TrimSpace(m.Text) == "" && len(m.calls) == 0 }
@@ -70,7 +70,7 @@ func (s *live) prepare(history []source.Message) []message {
 			m.kept = state{}
 		}
 		for _, original := range m.Calls {
-			c := &call{Call: original, id: original.ProviderID, input: s.inputOf(original), said: fields{}}
+			c := &call{Call: original, id: original.ProviderID, input: s.inputOf(original), backendFields: fields{}}
 			if !validID.MatchString(c.id) || (s.isModel() && !m.own) {
 				c.id = digest.Joined(c.ID)[:9]
 			}
@@ -84,24 +84,24 @@ func (s *live) prepare(history []source.Message) []message {
 			if strings.TrimSpace(c.Result) == "" {
 				c.Result = noOutput
 			}
-			maps.Copy(c.said, m.kept.Calls[c.ProviderID])
-			maps.Copy(c.said, next.Earlier[c.ProviderID])
+			maps.Copy(c.backendFields, m.kept.Calls[c.ProviderID])
+			maps.Copy(c.backendFields, next.Earlier[c.ProviderID])
 			m.calls = append(m.calls, c)
 		}
 		messages[i], next = m, m.kept
 	}
-	return withLastWord(messages)
+	return withContinuePrompt(messages)
 }
 
-// withLastWord makes sure that the agent has something to answer when a reply that broke off is
+// withContinuePrompt makes sure that the agent has something to answer when a reply that broke off is
 // taken up again: a history that ends with its own prose is refused, or read as a prefill.
-func withLastWord(messages []message) []message {
+func withContinuePrompt(messages []message) []message {
 	for _, m := range slices.Backward(messages) {
 		if m.FromUser || len(m.calls) > 0 {
 			break
 		}
 		if !m.isEmpty() {
-			return append(messages, message{Message: source.Message{ID: m.ID + "-go-on", FromUser: true, Text: goOn}})
+			return append(messages, message{Message: source.Message{ID: m.ID + "-go-on", FromUser: true, Text: continuePrompt}})
 		}
 	}
 	return messages
@@ -129,13 +129,13 @@ func (s *live) inputOf(c source.Call) json.RawMessage {
 		return raw
 	}
 	// A malformed call can be valid JSON that a provider's parser still refuses: too deep, with
-	// a repeated key, or with half a surrogate pair. Reading and writing it again cures the last two.
+	// a repeated key, or with half a surrogate pair. Decoding and encoding it again fixes the last two.
 	value, ok := parse(c.Arguments)
 	if !ok || depth(value) > wire.MaxDepth || len(raw) > wire.MaxProposalBytes {
 		return json.RawMessage("{}")
 	}
-	if cured := encode(value); len(cured) < len(encode(raw)) {
-		return cured
+	if rewritten := encode(value); len(rewritten) < len(encode(raw)) {
+		return rewritten
 	}
 	return raw
 }

@@ -21,7 +21,7 @@ func openAIBody(s *live, r prepared) (object, error) {
 	reasons, signs := false, strings.HasSuffix(s.host, ".googleapis.com")
 	for _, m := range r.history {
 		for _, p := range m.kept.Layout {
-			reasons = reasons || (p.Kind == thoughtPart && p.ID == "reasoning_content")
+			reasons = reasons || (p.Kind == reasoningPart && p.ID == "reasoning_content")
 			signs = signs || strings.Contains(string(p.Extra["extra_content"]), "thought_signature")
 		}
 	}
@@ -82,9 +82,9 @@ func openAIReply(m message, signs bool) (reply object, results []object) {
 		reply["content"] = m.Text
 	}
 	var calls, details []object
-	for _, p := range m.arrange() {
+	for _, p := range m.orderedParts() {
 		switch p.Kind {
-		case thoughtPart:
+		case reasoningPart:
 			reply[p.ID] = p.Text
 		case otherPart:
 			detail := p.Extra.with(nil)
@@ -127,7 +127,7 @@ func watchOpenAI(kept *state, _ prepared) watcher {
 		kept.Extra.keep("extra_content", delta["extra_content"])
 		for _, name := range []string{"reasoning_content", "reasoning"} {
 			if more := delta.text(name); more != "" {
-				thought := kept.find(thoughtPart, name)
+				thought := kept.find(reasoningPart, name)
 				thought.Text = append(thought.Text, more...)
 			}
 		}

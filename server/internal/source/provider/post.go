@@ -49,14 +49,14 @@ func (t sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // response is the body of a reply. Only time spent waiting for it counts towards a stall.
 type response struct {
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	status   int
-	body     io.ReadCloser
-	silence  *time.Timer
-	patience time.Duration
-	ending   bool
-	bytes    int
+	ctx         context.Context
+	cancel      context.CancelCauseFunc
+	status      int
+	body        io.ReadCloser
+	stallTimer  *time.Timer
+	readTimeout time.Duration
+	ending      bool
+	bytes       int
 	// connected is false if no byte of the request can have left.
 	connected atomic.Bool
 	// err is why reading stopped, unless that was the body's end.
@@ -65,11 +65,11 @@ type response struct {
 
 func (r *response) Read(into []byte) (int, error) {
 	began := time.Now()
-	r.silence.Reset(r.patience)
+	r.stallTimer.Reset(r.readTimeout)
 	n, err := r.body.Read(into)
-	r.silence.Stop()
+	r.stallTimer.Stop()
 	if r.ending {
-		r.patience -= time.Since(began)
+		r.readTimeout -= time.Since(began)
 	}
 	if r.bytes += n; r.bytes > maxReplyBytes {
 		err = errHuge
@@ -85,13 +85,13 @@ func (r *response) Read(into []byte) (int, error) {
 
 // wait sets how long a read may take. Once the reply is ending, keep-alives do not prolong it.
 func (r *response) wait(stall time.Duration, ending bool) {
-	if r.patience, r.ending = stall, ending; ending {
-		r.patience = min(stall, afterEnd)
+	if r.readTimeout, r.ending = stall, ending; ending {
+		r.readTimeout = min(stall, waitAfterEnd)
 	}
 }
 
 func (r *response) close() {
-	r.silence.Stop()
+	r.stallTimer.Stop()
 	r.cancel(nil)
 	if r.body != nil {
 		_ = r.body.Close()
@@ -101,33 +101,33 @@ func (r *response) close() {
 // post sends a request and returns the stream that answers it. The caller closes the response,
 // even after an error.
 func (s *live) post(ctx context.Context, body object) (*response, io.Reader, error) {
-	r := &response{patience: s.Stall}
+	r := &response{readTimeout: s.Stall}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	r.silence = time.AfterFunc(s.Stall, func() { r.cancel(errStalled) })
+	r.stallTimer = time.AfterFunc(s.Stall, func() { r.cancel(errStalled) })
 
 	traced := httptrace.WithClientTrace(r.ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { r.connected.Store(true) }})
 	request, err := http.NewRequestWithContext(traced, http.MethodPost, s.endpoint.String(), bytes.NewReader(encode(body)))
 	if err != nil {
-		return r, nil, s.unreached(err)
+		return r, nil, s.connectionFailure(err)
 	}
 	s.setHeaders(request.Header)
 	answer, err := s.client.Do(request) //nolint:bodyclose // response.close does
 	if err != nil {
-		return r, nil, s.unreached(errors.Join(context.Cause(r.ctx), err))
+		return r, nil, s.connectionFailure(errors.Join(context.Cause(r.ctx), err))
 	}
 	r.status, r.body = answer.StatusCode, answer.Body
 
 	reader := bufio.NewReader(r)
 	if answer.StatusCode/100 != 2 {
 		r.wait(s.Stall, true)
-		return r, nil, s.refusal(answer, messageOf(reader))
+		return r, nil, s.statusFailure(answer, messageOf(reader))
 	}
-	// Servers label their streams carelessly, so the first byte has a say too.
+	// Servers label their streams carelessly, so the first byte is checked too.
 	first, err := firstByte(reader)
 	mediaType, _, _ := mime.ParseMediaType(answer.Header.Get("Content-Type"))
 	switch {
 	case err != nil:
-		return r, nil, s.broken(err)
+		return r, nil, s.readFailure(err)
 	case first == '<':
 		return r, nil, s.say("provider.page")
 	case mediaType == "application/json" && (first == '{' || first == '['):

@@ -1,4 +1,4 @@
-// Package provider makes an source.Source of a live model or of someone else's agent backend.
+// Package provider makes a source.Source of a live model or of someone else's agent backend.
 package provider
 
 import (
@@ -46,9 +46,9 @@ type Config struct {
 // dialect is what differs between the kinds.
 type dialect struct {
 	format stream.Format
-	// hosted, path and variable are a model API's default URL, its endpoint below /v1 and the
+	// defaultURL, path and variable are a model API's default URL, its endpoint below /v1 and the
 	// environment variable of its key. An agent backend has none.
-	hosted, path, variable string
+	defaultURL, path, variable string
 	// body makes the request.
 	body func(s *live, r prepared) (object, error)
 	// watcher reads from a response what the decoder leaves out and has to go back.
@@ -65,8 +65,9 @@ var dialects = map[string]dialect{
 	"ag-ui":     {format: stream.AGUI, body: agUIBody, watcher: watchAGUI},
 }
 
-func (d dialect) isModel() bool { return d.hosted != "" }
+func (d dialect) isModel() bool { return d.defaultURL != "" }
 
+// live is the source for a model or backend that is reached over HTTP.
 type live struct {
 	Config
 	dialect
@@ -104,7 +105,7 @@ func New(config Config) (source.Source, error) {
 	case config.Key == "":
 		return nil, fmt.Errorf("--provider %s needs a key in %s, or the --url of a server that needs none", config.Kind, d.variable)
 	}
-	endpoint, err := d.endpointOf(cmp.Or(config.URL, d.hosted))
+	endpoint, err := d.endpointOf(cmp.Or(config.URL, d.defaultURL))
 	if err != nil {
 		return nil, err
 	}

@@ -52,8 +52,8 @@ func (r *recording) write(chunk stream.Chunk) error {
 	return stream.WriteChunk(r.file, chunk)
 }
 
-// unrecorded leaves the file's path out: the page's reader need not be the server's owner.
-func (s *live) unrecorded(err error) error {
+// recordingFailure leaves the file's path out: the page's reader need not be the server's owner.
+func (s *live) recordingFailure(err error) error {
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err
 	}

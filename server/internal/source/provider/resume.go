@@ -27,7 +27,7 @@ func (s *live) planRun(history []message, allowed *approvals) run {
 	if slices.ContainsFunc(allowed.calls, func(c *call) bool { return interruptOf(c).expired() }) {
 		allowed.withhold(s.say("provider.late"))
 	}
-	if s.AGUIDeny != DenyResume && current.maybeLeft {
+	if s.AGUIDeny != DenyResume && current.mayHaveMoved {
 		allowed.withhold(s.say("provider.withheld.gone"))
 		return run{thread: newThread()}
 	}

@@ -14,7 +14,7 @@ import (
 // stateVersion is that of the stored format. A state of another version is left unused.
 const stateVersion = 1
 
-// state is what a response leaves in agent.Reply.State.
+// state is what a response leaves in source.Reply.State.
 type state struct {
 	Version int    `json:"v"`
 	Origin  string `json:"origin"`
@@ -37,12 +37,13 @@ type state struct {
 type partKind string
 
 const (
-	prosePart   partKind = "prose"
-	callPart    partKind = "call"
-	thoughtPart partKind = "thought"
-	otherPart   partKind = "other" // Extra is all of it
+	prosePart     partKind = "prose"
+	callPart      partKind = "call"
+	reasoningPart partKind = "thought"
+	otherPart     partKind = "other" // Extra is all of it
 )
 
+// part is one piece of a response: prose, a call, reasoning, or something that is passed on unread.
 type part struct {
 	Kind  partKind `json:"kind"`
 	ID    string   `json:"id,omitempty"`
@@ -113,7 +114,8 @@ func (s *state) find(kind partKind, id string) *part {
 	return s.add(&part{Kind: kind, ID: id})
 }
 
-// about returns the fields of a call, which is the response before's unless announce was given its id.
+// about returns the stored fields of a call. A call that this response has not announced belongs
+// to the response before.
 func (s *state) about(id string) *fields {
 	known, ok := s.Calls[id]
 	if !ok {
@@ -158,9 +160,9 @@ func (s *state) note(data []byte, events []stream.Event, watch watcher) {
 	}
 }
 
-// arrange lays out a response's prose and calls, each exactly once, among the parts that its
+// orderedParts lays out a response's prose and calls, each exactly once, among the parts that its
 // state kept. With no state that is the prose and then the calls.
-func (m *message) arrange() []part {
+func (m *message) orderedParts() []part {
 	var parts []part
 	prose, calls := m.Text, slices.Clone(m.calls)
 	for _, kept := range m.kept.Layout {

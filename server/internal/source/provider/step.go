@@ -14,13 +14,13 @@ import (
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
-// afterEnd is how long to wait for more from a stream that has said it is over but stays open.
+// waitAfterEnd is how long to wait for more from a stream that has said it is over but stays open.
 // Some servers send a call's arguments, or an error, after the finish reason.
-const afterEnd = 2 * time.Second
+const waitAfterEnd = 2 * time.Second
 
 var invalidInput = []int{http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity}
 
-// prepared is an source.Request made ready for one source.
+// prepared is a source.Request made ready for one source.
 type prepared struct {
 	id      string
 	history []message
@@ -41,8 +41,9 @@ type step struct {
 
 	chunks  int
 	opening bytes.Buffer // the first few chunks
-	// said, cut and asks tell whether there was any event, a cut call, a request for approval.
-	said, cut, asks bool
+	// hasEvents, cut and asksApproval tell whether there was any event, a cut call, a request for
+	// approval.
+	hasEvents, cut, asksApproval bool
 }
 
 // Step sends one request, once. Its Reply may hold a State even beside an error.
@@ -67,7 +68,7 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 	}
 	if st.recording, err = startRecording(s.Record, request); err != nil {
 		allowed.withhold(s.say("provider.withheld.record"))
-		return source.Reply{}, s.unrecorded(err)
+		return source.Reply{}, s.recordingFailure(err)
 	}
 
 	response, reader, err := s.post(ctx, body)
@@ -81,7 +82,7 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 		st.kept.Thread = r.run.thread.refused()
 	}
 	if closing := st.recording.close(); closing != nil && err == nil {
-		err = s.unrecorded(closing)
+		err = s.recordingFailure(closing)
 	}
 	if ctx.Err() != nil {
 		err = ctx.Err()
@@ -94,9 +95,9 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 
 func (st *step) read(ctx context.Context, response *response, reader io.Reader) error {
 	keys := st.secrets.real()
-	var framing, writing error
+	var splitErr, recordErr error
 	for chunk, err := range stream.Chunks(reader) {
-		if framing = err; err != nil || ctx.Err() != nil {
+		if splitErr = err; err != nil || ctx.Err() != nil {
 			break
 		}
 		if st.chunks++; st.chunks <= 5 {
@@ -107,9 +108,9 @@ func (st *step) read(ctx context.Context, response *response, reader io.Reader) 
 		if failure != nil {
 			chunk.Data = []byte(st.secrets.hide(string(chunk.Data)))
 		}
-		writing = st.recording.write(chunk)
+		recordErr = st.recording.write(chunk)
 		st.pass(chunk.Data, events)
-		if failure != nil || writing != nil || string(chunk.Data) == "[DONE]" || chunk.Event == "message_stop" {
+		if failure != nil || recordErr != nil || string(chunk.Data) == "[DONE]" || chunk.Event == "message_stop" {
 			break
 		}
 		response.wait(st.Stall, st.decoder.Finished())
@@ -125,10 +126,10 @@ func (st *step) read(ctx context.Context, response *response, reader io.Reader) 
 		}
 	}
 	st.pass(nil, events)
-	if writing != nil {
-		return st.unrecorded(writing)
+	if recordErr != nil {
+		return st.recordingFailure(recordErr)
 	}
-	return st.judge(response.err, framing, failure)
+	return st.streamError(response.err, splitErr, failure)
 }
 
 func (st *step) pass(data []byte, events []stream.Event) {
@@ -138,26 +139,26 @@ func (st *step) pass(data []byte, events []stream.Event) {
 		if name, aliased := st.names[event.Name]; aliased {
 			event.Name = name
 		}
-		st.said, st.cut, st.asks = true, st.cut || event.Cut, st.asks || event.Approval != ""
+		st.hasEvents, st.cut, st.asksApproval = true, st.cut || event.Cut, st.asksApproval || event.Approval != ""
 		st.emit(event)
 	}
 }
 
-// judge says what went wrong with a stream, given the errors of the connection, of cutting it
+// streamError says what went wrong with a stream, given the errors of the connection, of cutting it
 // into chunks and of decoding those.
-func (st *step) judge(connection, framing, decoding error) error {
+func (st *step) streamError(connection, splitErr, decoding error) error {
 	finished := st.decoder.Finished()
 	fault, faulty := errors.AsType[*stream.Error](decoding)
 	switch {
 	case faulty && fault.Phrase.Key == "stream.failed":
 		return st.failedMidway(fault.CauseSaid)
 	case errors.Is(connection, errHuge), connection != nil && !finished:
-		return st.broken(connection)
+		return st.readFailure(connection)
 	case faulty && fault.Phrase.Key == "stream.torn":
 		return st.say("provider.cut")
 	case faulty && !fault.Unreadable: // a limit
 		return fault.Phrase
-	case !st.said && (faulty || framing != nil || st.isForeign()):
+	case !st.hasEvents && (faulty || splitErr != nil || st.isForeign()):
 		return st.say("provider.foreign", "kind", st.Kind)
 	case faulty:
 		return st.failedMidway(fault.CauseSaid)
@@ -165,9 +166,9 @@ func (st *step) judge(connection, framing, decoding error) error {
 		return st.say("provider.cut")
 	case st.kept.atTokenLimit && st.cut:
 		return st.say("provider.tokens")
-	case st.kept.atTokenLimit && !st.said:
+	case st.kept.atTokenLimit && !st.hasEvents:
 		return st.say("provider.tokens.empty")
-	case len(st.kept.questions) > 0 && !st.asks:
+	case len(st.kept.questions) > 0 && !st.asksApproval:
 		return st.detailed("provider.input", st.kept.questions[0].Message)
 	}
 	return nil

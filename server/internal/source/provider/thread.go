@@ -20,8 +20,8 @@ type thread struct {
 	// calls holds, by interrupt, the call that the same run asked about. An earlier run's call
 	// does not count: LangGraph gives all the interrupts of one node the same id.
 	calls map[string]*call
-	// maybeLeft means that a run whose state was lost may have been on another thread.
-	maybeLeft bool
+	// mayHaveMoved means that a run whose state was lost may have been on another thread.
+	mayHaveMoved bool
 }
 
 func newThread() thread { return thread{ID: rand.Text(), Ended: true} }
@@ -59,7 +59,7 @@ func threadOf(history []message) thread {
 		case m.isEmpty():
 			continue
 		default:
-			known = thread{ID: known.ID, maybeLeft: known.maybeLeft || !known.alwaysResumed()}
+			known = thread{ID: known.ID, mayHaveMoved: known.mayHaveMoved || !known.alwaysResumed()}
 		}
 		known.calls = map[string]*call{}
 		for _, c := range m.calls {

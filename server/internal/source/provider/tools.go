@@ -9,7 +9,7 @@ import (
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
-// tool is an source.Tool as providers accept one.
+// tool is a source.Tool as providers accept one.
 type tool struct {
 	name, description string
 	schema            fields

@@ -113,10 +113,10 @@ func TestThreeToolsUnderEachProfile(t *testing.T) {
 		}
 		for p, shows := range map[jitter.Profile]func(at []time.Duration) bool{
 			jitter.Slow:  func(at []time.Duration) bool { return at[8] > 600*time.Millisecond },
-			jitter.Burst: func(at []time.Duration) bool { return at[0] > 250*time.Millisecond && at[8]-at[0] < briskStep },
+			jitter.Burst: func(at []time.Duration) bool { return at[0] > 250*time.Millisecond && at[8]-at[0] < defaultStepTime },
 			jitter.Stall: func(at []time.Duration) bool { return at[2]-at[1] > 1500*time.Millisecond },
 			jitter.Split: func(at []time.Duration) bool { return at[1]-at[0] > 80*time.Millisecond },
-			jitter.Late:  func(at []time.Duration) bool { return at[7] < briskStep && at[8]-at[7] > 2900*time.Millisecond },
+			jitter.Late:  func(at []time.Duration) bool { return at[7] < defaultStepTime && at[8]-at[7] > 2900*time.Millisecond },
 			jitter.Chaos: func(at []time.Duration) bool { return at[1] > at[0] && at[8]-at[7] > 1200*time.Millisecond },
 		} {
 			if at := second(p); !shows(at) {

@@ -152,8 +152,8 @@ func Parse(name string, data []byte) (*Scenario, error) {
 	return scenario, nil
 }
 
-// suited returns the built-in scenario whose prompt or name a message is, or else the default.
-func suited(message string) *Scenario {
+// builtinFor returns the built-in scenario whose prompt or name a message is, or else the default.
+func builtinFor(message string) *Scenario {
 	message = strings.TrimSpace(message)
 	for _, scenario := range builtin() {
 		if strings.EqualFold(message, scenario.Prompt) || strings.EqualFold(message, scenario.Name) {
@@ -174,7 +174,7 @@ func (s *Scenario) remaining(history []source.Message) []step {
 		}
 	}
 	if s == nil {
-		s = suited(message)
+		s = builtinFor(message)
 	}
 	var steps []step
 	if s.cycle {

@@ -15,10 +15,10 @@ import (
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
-// A script that sets no interval streams visibly, but takes no longer than briskStep a step.
+// A script that sets no interval streams visibly, but takes no longer than defaultStepTime a step.
 const (
-	briskInterval = 8 * time.Millisecond
-	briskStep     = 200 * time.Millisecond
+	briskInterval   = 8 * time.Millisecond
+	defaultStepTime = 200 * time.Millisecond
 )
 
 // pace is the interval and chunk size that a step takes from what is around it.
@@ -119,7 +119,7 @@ func (b *stepBuilder) build(n *yaml.Node, outer pace) {
 		for _, span := range b.step.spans {
 			chunks += span.count()
 		}
-		interval = min(briskInterval, briskStep/time.Duration(chunks))
+		interval = min(briskInterval, defaultStepTime/time.Duration(chunks))
 	}
 	for i, span := range b.step.spans {
 		if span.part != jitter.Other {

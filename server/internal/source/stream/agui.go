@@ -8,7 +8,7 @@ type agui struct {
 	*Decoder
 	foreign map[string]bool // messages that are not the assistant's
 	message string          // the one that a chunk with no id continues
-	last    *call           // likewise
+	last    *call           // the call that a chunk with no id continues
 }
 
 func (s *agui) read(kind string, event gjson.Result) {
@@ -16,7 +16,7 @@ func (s *agui) read(kind string, event gjson.Result) {
 	c := s.byID[id]
 	switch kind {
 	case "RUN_STARTED":
-		s.stop, s.finished = unsaid, false
+		s.stop, s.finished = stopUnknown, false
 	case "TEXT_MESSAGE_START", "TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_CHUNK":
 		if message := event.Get("messageId").Str; message != "" {
 			s.message = message
@@ -49,7 +49,7 @@ func (s *agui) read(kind string, event gjson.Result) {
 			}
 		}
 	case "RUN_FINISHED":
-		for _, interrupt := range either(event, "outcome.interrupts", "interrupts").Array() {
+		for _, interrupt := range firstPresent(event, "outcome.interrupts", "interrupts").Array() {
 			if c := s.byID[interrupt.Get("toolCallId").Str]; c != nil {
 				c.approval = interrupt.Raw
 			}
@@ -57,7 +57,7 @@ func (s *agui) read(kind string, event gjson.Result) {
 		s.stopped(event.Get("outcome.type").Str == "cancelled")
 		s.finish()
 	case "RUN_ERROR":
-		s.fail(complaint(event))
+		s.fail(errorMessage(event))
 	}
 }
 
@@ -68,11 +68,11 @@ func (s *agui) chunk(c *call, id string, event gjson.Result) {
 		c = s.last
 	}
 	if c == nil || c.ended && name != "" {
-		if s.last != nil && s.last.unmarked && s.last.arguments.empty() {
+		if s.last != nil && s.last.noCloseEvent && s.last.arguments.empty() {
 			s.last.closed = true
 		}
 		c = s.begin(id, name)
-		c.unmarked = true
+		c.noCloseEvent = true
 	}
 	s.last = c
 	s.rename(c, name)

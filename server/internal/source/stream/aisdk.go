@@ -19,7 +19,7 @@ func (s *aisdk) read(kind string, event gjson.Result) {
 	c := s.byID[id]
 	switch kind {
 	case "text-delta":
-		s.text(either(event, "delta", "textDelta", "text"))
+		s.text(firstPresent(event, "delta", "textDelta", "text"))
 	case "start-step":
 		s.step, s.rejected = nil, nil
 	case "reset-step": // the backend takes the step back, to try it again
@@ -58,7 +58,7 @@ func (s *aisdk) read(kind string, event gjson.Result) {
 			s.ran(c, "The backend denied this call. Nothing ran.", true)
 		}
 	case "abort":
-		s.stop = short
+		s.stop = stopEarly
 	case "finish":
 		s.finishMessage(event.Get("finishReason").Str)
 	}

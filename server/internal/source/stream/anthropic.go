@@ -20,8 +20,8 @@ func (s *anthropic) read(kind string, event gjson.Result) {
 	index := event.Get("index").Int()
 	switch kind {
 	case "message_start":
-		s.settle()
-		s.stop, s.finished = unsaid, false
+		s.endOpenCalls()
+		s.stop, s.finished = stopUnknown, false
 		s.message(event.Get("message"))
 	case "message":
 		s.message(event)

@@ -22,11 +22,11 @@ type call struct {
 
 	remote   bool // the other side runs it, so only its result is reported
 	freeform bool // its input is plain text
-	// unmarked is for formats with no event that closes a call; closed is that event, or the
-	// start of the next call; broken means that the format itself calls it incomplete.
-	unmarked, closed, broken bool
-	ended, ran               bool
-	size                     int // its share of Decoder.size
+	// noCloseEvent means that the format has no event that closes a call. closed means that such an
+	// event, or the next call, has come. broken means that the stream itself calls it incomplete.
+	noCloseEvent, closed, broken bool
+	ended, ran                   bool
+	size                         int // its share of Decoder.size
 }
 
 // begin starts a call that the client is to run.
@@ -65,6 +65,7 @@ func (d *Decoder) propose(c *call) {
 	d.rename(c, c.name)
 }
 
+// next returns the number for a new call.
 func (d *Decoder) next() int {
 	d.number++
 	return d.number - 1
@@ -87,6 +88,7 @@ func (d *Decoder) rename(c *call, name string) {
 	}
 }
 
+// announce emits a call's name, if that has changed.
 func (d *Decoder) announce(c *call) {
 	if !c.remote && !c.ended && c.name != c.named {
 		c.named = c.name
@@ -104,7 +106,7 @@ func (d *Decoder) extend(c *call, fragment string) {
 	} else {
 		c.arguments.add(fragment)
 	}
-	d.weigh(c, len(c.arguments.text))
+	d.countBytes(c, len(c.arguments.text))
 }
 
 // replace gives a call's arguments in full, in place of any fragments.
@@ -115,7 +117,8 @@ func (d *Decoder) replace(c *call, text string) {
 	}
 }
 
-func (d *Decoder) weigh(c *call, size int) {
+// countBytes records a call's new size, and fails the stream if the proposal has grown too large.
+func (d *Decoder) countBytes(c *call, size int) {
 	c.line = d.line
 	if !c.remote {
 		d.size, c.size = d.size+size-c.size, size
@@ -135,30 +138,31 @@ func (d *Decoder) close(c *call) {
 	}
 }
 
-// settle ends every open call.
-func (d *Decoder) settle() {
+// endOpenCalls ends every open call.
+func (d *Decoder) endOpenCalls() {
 	for _, c := range d.open {
 		d.end(c)
 	}
 	d.open = nil
 }
 
+// isCut reports whether the stream stopped before a call's arguments were complete.
 func (d *Decoder) isCut(c *call) bool {
 	whole := c.arguments.whole()
 	switch {
 	case c.broken:
 		return true
-	case d.stop == natural && d.err == nil:
-		return !c.closed && !c.unmarked && !whole && !c.freeform && !c.arguments.empty()
+	case d.stop == stopNatural && d.err == nil:
+		return !c.closed && !c.noCloseEvent && !whole && !c.freeform && !c.arguments.empty()
 	case whole:
-		return !c.closed && !c.unmarked
-	case c.closed && c.unmarked && !d.finished:
+		return !c.closed && !c.noCloseEvent
+	case c.closed && c.noCloseEvent && !d.finished:
 		return true // its arguments may have been coming after the next call's
 	case c.closed:
 		// Only the last thing in a response can have run into its limit.
-		return d.stop == short && c == d.open[len(d.open)-1]
-	case c.unmarked && (c.freeform || c.arguments.empty()):
-		return !d.finished || d.stop == short || d.err != nil
+		return d.stop == stopEarly && c == d.open[len(d.open)-1]
+	case c.noCloseEvent && (c.freeform || c.arguments.empty()):
+		return !d.finished || d.stop == stopEarly || d.err != nil
 	}
 	return true
 }
@@ -196,6 +200,7 @@ func (d *Decoder) result(id, result string, failed bool) {
 	}
 }
 
+// ran reports the result of a call that the other side ran, and takes it out of the proposal.
 func (d *Decoder) ran(c *call, result string, failed bool) {
 	if c.ran {
 		return

@@ -24,10 +24,10 @@ type chat struct {
 
 func (s *chat) read(_ string, event gjson.Result) {
 	if event.Get("object").Str == "error" {
-		s.fail(complaint(event))
+		s.fail(errorMessage(event))
 	}
 	if failure := event.Get("x_groq.error"); present(failure) {
-		s.fail(complaint(failure))
+		s.fail(errorMessage(failure))
 	}
 	for _, choice := range event.Get("choices").Array() {
 		// Further choices are other answers to the same request, not more of this one.
@@ -47,15 +47,15 @@ func (s *chat) choice(choice gjson.Result) {
 	reason := strings.ToLower(choice.Get("finish_reason").Str)
 	// A whole message stands in for deltas that never came; beside them it is a copy.
 	if message := choice.Get("message"); message.Exists() && (reason != "" || !delta.Exists()) {
-		if !s.spoke {
+		if !s.hasText {
 			s.content(message)
 		}
 		if s.last == nil {
 			s.calls(message)
 		}
 	}
-	if failure := either(choice, "error", "delta.error"); present(failure) {
-		s.fail(complaint(failure))
+	if failure := firstPresent(choice, "error", "delta.error"); present(failure) {
+		s.fail(errorMessage(failure))
 	}
 	switch {
 	case reason == "", reason == "null":
@@ -78,7 +78,7 @@ func (s *chat) content(delta gjson.Result) {
 		case part.Type == gjson.String:
 			s.text(part)
 		case kind == "text", kind == "output_text", kind == "refusal", kind == "":
-			s.text(either(part, "text", "refusal"))
+			s.text(firstPresent(part, "text", "refusal"))
 		}
 	}
 	s.text(delta.Get("refusal"))
@@ -97,10 +97,10 @@ type fragment struct {
 func (s *chat) calls(delta gjson.Result) {
 	entries, sibling := delta.Get("tool_calls").Array(), false
 	for _, entry := range entries {
-		body := either(entry, "function", "custom")
+		body := firstPresent(entry, "function", "custom")
 		f := fragment{
 			index: entry.Get("index").String(), id: entry.Get("id").String(), name: textOf(body.Get("name")),
-			arguments: either(body, "arguments", "input"), freeform: entry.Get("custom").IsObject(), sibling: sibling,
+			arguments: firstPresent(body, "arguments", "input"), freeform: entry.Get("custom").IsObject(), sibling: sibling,
 		}
 		s.add(f)
 		sibling = sibling || f.name != ""
@@ -125,7 +125,7 @@ func (s *chat) add(f fragment) {
 			s.last.closed = true
 		}
 		c = s.begin(f.id, f.name)
-		c.unmarked, c.freeform = true, f.freeform
+		c.noCloseEvent, c.freeform = true, f.freeform
 		s.indexOf[c] = f.index
 	case f.name == c.name, f.name == "":
 		if f.name != "" && c.arguments.whole() {

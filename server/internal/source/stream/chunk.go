@@ -47,7 +47,7 @@ func WriteChunk(w io.Writer, c Chunk) error {
 // or an *Error.
 func Chunks(r io.Reader) iter.Seq2[Chunk, error] {
 	return func(yield func(Chunk, error) bool) {
-		var f framer
+		var f eventSplitter
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 		lines.Buffer(nil, maxEventBytes)
 		lines.Split(f.splitLine)
@@ -78,9 +78,9 @@ func tooLong(line int) error {
 	return unreadablef(line, "the event is larger than %d MB", maxEventBytes>>20)
 }
 
-// framer cuts lines into events. An event ends where its JSON closes and not at a blank line,
+// eventSplitter cuts lines into events. An event ends where its JSON closes and not at a blank line,
 // because saved streams lose blank lines and gain them.
-type framer struct {
+type eventSplitter struct {
 	line     int
 	searched int  // bytes of the next line that hold no line end
 	afterCR  bool // a following LF belongs to the last line's end
@@ -97,7 +97,7 @@ type framer struct {
 }
 
 // splitLine ends a line at LF, CRLF or a lone CR, without waiting to see what follows a CR.
-func (f *framer) splitLine(data []byte, atEOF bool) (int, []byte, error) {
+func (f *eventSplitter) splitLine(data []byte, atEOF bool) (int, []byte, error) {
 	start := 0
 	if f.afterCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
@@ -120,7 +120,7 @@ var (
 	statusLine = regexp.MustCompile(`^HTTP/[\d.]+ +((\d)\d\d.*)`)
 )
 
-func (f *framer) read(line []byte) error {
+func (f *eventSplitter) read(line []byte) error {
 	f.line++
 	line = bytes.TrimLeft(line, " \t\uFEFF")
 	name, value, _ := bytes.Cut(line, []byte(":"))
@@ -162,7 +162,7 @@ func (f *framer) read(line []byte) error {
 }
 
 // data takes one line of an event's content, which may also hold several events of an array.
-func (f *framer) data(text []byte) error {
+func (f *eventSplitter) data(text []byte) error {
 	if f.open.Data != nil {
 		if f.nesting.inString || string(text) == done || bytes.HasPrefix(text, []byte("{")) && !f.nesting.wantsValue() {
 			f.emit() // the event before broke off; the decoder says how
@@ -196,13 +196,13 @@ func (f *framer) data(text []byte) error {
 	return nil
 }
 
-func (f *framer) emit() {
+func (f *eventSplitter) emit() {
 	f.open.Data = bytes.TrimRight(f.open.Data, "\n")
 	f.ready = append(f.ready, f.open)
 	f.open, f.nesting, f.name, f.afterEnd = Chunk{}, nesting{}, "", true
 }
 
-func (f *framer) end() {
+func (f *eventSplitter) end() {
 	if f.open.Data == nil && f.name == "error" {
 		f.open = Chunk{Event: f.name, Data: []byte("{}"), Line: f.line, At: f.at}
 	}

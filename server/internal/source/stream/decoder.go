@@ -20,27 +20,27 @@ const done = "[DONE]"
 // keepalive matches what gateways send as data to hold a connection open.
 var keepalive = regexp.MustCompile(`(?i)^(:|"?(ping|pong|keep[-_ ]?alive|heartbeat|null|\w* ?processing)\b|\[(ping|keep[-_ ]?alive|heartbeat)\])`)
 
-// stop is how a response ended.
+// stop says how a response ended.
 type stop int
 
 const (
-	unsaid  stop = iota
-	natural      // the model had said all that it meant to
-	short        // a token limit, a filter, a cancellation or an error
+	stopUnknown stop = iota
+	stopNatural      // the model finished its reply
+	stopEarly        // a token limit, a filter, a cancellation or an error
 )
 
 // Decoder turns the chunks of one response into events.
 type Decoder struct {
-	dialect dialect
-	events  []Event
-	line    int
-	err     *Error
-	torn    *Error // the last chunk was only the start of an event
+	dialect    dialect
+	events     []Event
+	line       int
+	err        *Error
+	incomplete *Error // the last chunk was only the start of an event
 
 	stop     stop
 	finished bool
 	prose    joiner
-	spoke    bool
+	hasText  bool
 
 	open   []*call // in the order in which they began; some may have ended since
 	byID   map[string]*call
@@ -71,8 +71,8 @@ func (d *Decoder) Feed(c Chunk) ([]Event, error) {
 
 func (d *Decoder) feed(c Chunk) {
 	switch {
-	case d.torn != nil:
-		d.err = d.torn
+	case d.incomplete != nil:
+		d.err = d.incomplete
 	case string(c.Data) == done:
 		d.finish()
 	case c.Data[0] == '{' && json.Valid(c.Data):
@@ -80,7 +80,7 @@ func (d *Decoder) feed(c Chunk) {
 		kind := kindOf(c, event)
 		d.dialect.read(kind, event)
 		if kind == "error" || c.Event == "error" || present(event.Get("error")) && d.failsOnErrorField(kind) {
-			d.fail(complaint(event))
+			d.fail(errorMessage(event))
 		}
 	case c.Event == "error":
 		d.fail(words.Plain(string(c.Data)))
@@ -89,7 +89,7 @@ func (d *Decoder) feed(c Chunk) {
 		err := json.NewDecoder(bytes.NewReader(c.Data)).Decode(new(json.RawMessage))
 		switch {
 		case errors.Is(err, io.ErrUnexpectedEOF), strings.HasPrefix(done, string(c.Data)):
-			d.torn = unreadable(c.Line, words.New("stream.cause.cut_json"))
+			d.incomplete = unreadable(c.Line, words.New("stream.cause.cut_json"))
 		case c.Data[0] == '{' && err != nil:
 			d.err = unreadable(c.Line, words.New("stream.cause.bad_json", "problem", err.Error()))
 		default:
@@ -108,9 +108,9 @@ func (d *Decoder) failsOnErrorField(kind string) bool {
 // A cut call is not an error. The error is Feed's again, or says that the last event was torn.
 func (d *Decoder) End() ([]Event, error) {
 	d.say(d.prose.flush())
-	d.settle()
-	if d.torn != nil && d.err == nil && d.cut == nil && !d.finished {
-		d.err = &Error{Line: d.torn.Line, Phrase: words.New("stream.torn"), Cause: d.torn.Cause}
+	d.endOpenCalls()
+	if d.incomplete != nil && d.err == nil && d.cut == nil && !d.finished {
+		d.err = &Error{Line: d.incomplete.Line, Phrase: words.New("stream.torn"), Cause: d.incomplete.Cause}
 	}
 	return d.drain()
 }
@@ -132,7 +132,7 @@ func (d *Decoder) text(v gjson.Result) { d.say(d.prose.add(v)) }
 
 func (d *Decoder) say(text string) {
 	if text != "" {
-		d.spoke = true
+		d.hasText = true
 		d.events = append(d.events, Event{Kind: Text, Text: text})
 	}
 }
@@ -141,16 +141,16 @@ func (d *Decoder) say(text string) {
 func (d *Decoder) stopped(early bool) {
 	d.finished = true
 	if early {
-		d.stop = short
-	} else if d.stop == unsaid {
-		d.stop = natural
+		d.stop = stopEarly
+	} else if d.stop == stopUnknown {
+		d.stop = stopNatural
 	}
 }
 
 // finish takes a format's end marker.
 func (d *Decoder) finish() {
 	d.finished = true
-	d.settle()
+	d.endOpenCalls()
 }
 
 // fail ends the stream with an error that the other side reported, cut to one short line.

@@ -69,8 +69,8 @@ func present(v gjson.Result) bool {
 	return v.Type == gjson.True || v.Str != "" || v.Num != 0
 }
 
-// complaint finds the message in an error of any provider's shape.
-func complaint(v gjson.Result) words.Phrase {
+// errorMessage finds the message in an error of any provider's shape.
+func errorMessage(v gjson.Result) words.Phrase {
 	for _, path := range []string{"error.message", "error", "errorText", "message", "detail", "error.type", "error.code", "code"} {
 		if text := v.Get(path).Str; text != "" {
 			return words.Plain(text)

@@ -73,7 +73,7 @@ func detect(c Chunk) Format {
 	switch {
 	case event.Get("choices").Exists(), strings.HasPrefix(event.Get("object").Str, "chat.completion"):
 		return OpenAIChat
-	case either(event, "candidates", "promptFeedback", "usageMetadata", "response.candidates").Exists():
+	case firstPresent(event, "candidates", "promptFeedback", "usageMetadata", "response.candidates").Exists():
 		return Gemini
 	case strings.HasPrefix(kind, "response."), event.Get("object").Str == "response":
 		return OpenAIResponses

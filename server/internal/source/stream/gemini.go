@@ -32,7 +32,7 @@ func (s *gemini) read(_ string, event gjson.Result) {
 		for _, part := range candidate.Get("content.parts").Array() {
 			s.part(part)
 		}
-		switch reason := either(candidate, "finishReason", "finish_reason").Str; {
+		switch reason := firstPresent(candidate, "finishReason", "finish_reason").Str; {
 		case reason == "", reason == "FINISH_REASON_UNSPECIFIED":
 		case strings.Contains(reason, "_CALL"), startsWithAny(reason, "MALFORMED_", "MISSING_"):
 			s.fail(words.Plain(strings.TrimSpace(reason + " " + candidate.Get("finishMessage").Str)))
@@ -49,7 +49,7 @@ func (s *gemini) part(part gjson.Result) {
 	if !part.Get("thought").Bool() {
 		s.text(part.Get("text"))
 	}
-	if function := either(part, "functionCall", "function_call"); function.IsObject() {
+	if function := firstPresent(part, "functionCall", "function_call"); function.IsObject() {
 		s.function(function)
 	}
 	if code := part.Get("executableCode"); code.IsObject() {
@@ -58,12 +58,12 @@ func (s *gemini) part(part gjson.Result) {
 	if tool := part.Get("toolCall"); tool.IsObject() {
 		s.run(tool, strings.ToLower(tool.Get("toolType").Str), tool.Get("args"))
 	}
-	if result := either(part, "codeExecutionResult", "toolResponse"); result.IsObject() && s.running != nil {
+	if result := firstPresent(part, "codeExecutionResult", "toolResponse"); result.IsObject() && s.running != nil {
 		c, outcome := s.byID[result.Get("id").Str], result.Get("outcome").Str
 		if c == nil || !c.remote {
 			c = s.running
 		}
-		s.ran(c, textOf(either(result, "output", "response")), outcome != "" && outcome != "OUTCOME_OK")
+		s.ran(c, textOf(firstPresent(result, "output", "response")), outcome != "" && outcome != "OUTCOME_OK")
 	}
 }
 
@@ -94,7 +94,7 @@ func (s *gemini) function(function gjson.Result) {
 			s.err = unreadable(s.line, words.New("stream.cause.bad_path", "text", strconv.Quote(excerpt(path, 40))))
 		}
 		s.size += grown
-		s.weigh(c, s.size)
+		s.countBytes(c, s.size)
 		continues = continues || argument.Get("willContinue").Bool()
 	}
 	if !continues && s.err == nil {

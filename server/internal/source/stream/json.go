@@ -96,8 +96,8 @@ func textOf(v gjson.Result) string {
 	return strings.ToValidUTF8(v.Raw, "\uFFFD")
 }
 
-// either is the first of the fields that is there and not null.
-func either(v gjson.Result, paths ...string) gjson.Result {
+// firstPresent is the first of the fields that is there and not null.
+func firstPresent(v gjson.Result, paths ...string) gjson.Result {
 	for _, path := range paths {
 		if field := v.Get(path); field.Type != gjson.Null {
 			return field

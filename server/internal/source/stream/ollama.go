@@ -6,8 +6,8 @@ import "github.com/tidwall/gjson"
 type ollama struct{ *Decoder }
 
 func (s *ollama) read(_ string, event gjson.Result) {
-	s.text(either(event, "message.content", "response"))
-	for _, entry := range either(event, "message.tool_calls", "tool_calls").Array() {
+	s.text(firstPresent(event, "message.content", "response"))
+	for _, entry := range firstPresent(event, "message.tool_calls", "tool_calls").Array() {
 		c := s.begin(entry.Get("id").Str, textOf(entry.Get("function.name")))
 		s.replace(c, textOf(entry.Get("function.arguments")))
 		c.closed = true

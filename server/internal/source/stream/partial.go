@@ -58,7 +58,7 @@ func (n *node) set(path string, argument gjson.Result) (grown int, ok bool) {
 		n.text = append(n.text, text.Raw[1:len(text.Raw)-1]...)
 		return grown + len(text.Str), ok
 	}
-	if value := either(argument, "numberValue", "boolValue"); value.Exists() {
+	if value := firstPresent(argument, "numberValue", "boolValue"); value.Exists() {
 		n.literal = value.Raw
 	} else if argument.Get("nullValue").Exists() {
 		n.literal = "null"

@@ -88,7 +88,7 @@ func decode(r io.Reader) (*Recording, error) {
 		if last = chunk; first == nil {
 			first = &chunk
 		}
-		if recording.Format == "" && decoder.torn == nil {
+		if recording.Format == "" && decoder.incomplete == nil {
 			if recording.Format = detect(chunk); recording.Format != "" {
 				decoder = NewDecoder(recording.Format)
 			}
@@ -104,8 +104,8 @@ func decode(r io.Reader) (*Recording, error) {
 		return nil, decoder.err
 	case first == nil:
 		return nil, unreadablef(1, "the file holds no events")
-	case recording.Format == "" && decoder.torn != nil:
-		return nil, decoder.torn
+	case recording.Format == "" && decoder.incomplete != nil:
+		return nil, decoder.incomplete
 	case recording.Format == "":
 		return nil, unreadablef(first.Line, "%q is not an event of openai-chat, openai-responses, anthropic, gemini, ollama, ag-ui or ai-sdk", excerpt(string(first.Data), 40))
 	}

@@ -24,13 +24,13 @@ var builtIn = map[string]string{
 func (s *responses) read(kind string, event gjson.Result) {
 	switch kind = strings.TrimPrefix(kind, "response."); kind {
 	case "created":
-		s.settle()
+		s.endOpenCalls()
 		clear(s.byIndex)
-		s.stop, s.finished, s.items = unsaid, false, 0
+		s.stop, s.finished, s.items = stopUnknown, false, 0
 	case "output_text.delta", "refusal.delta":
 		s.prose("delta", event.Get("delta"))
 	case "output_text.done", "refusal.done":
-		s.prose("part", either(event, "text", "refusal"))
+		s.prose("part", firstPresent(event, "text", "refusal"))
 	case "output_item.added":
 		s.item(event.Get("item"), event.Get("output_index").Raw, false)
 	case "output_item.done":
@@ -42,12 +42,12 @@ func (s *responses) read(kind string, event gjson.Result) {
 	case "function_call_arguments.done", "custom_tool_call_input.done":
 		c := s.owner(event)
 		s.rename(c, textOf(event.Get("name")))
-		s.settleOn(c, either(event, "arguments", "input"))
+		s.takeFinalArguments(c, firstPresent(event, "arguments", "input"))
 		c.closed = true
 	case "completed", "done", "incomplete", "failed", "cancelled":
 		s.response(kind, event.Get("response"))
 	case "error":
-		s.fail(complaint(event))
+		s.fail(errorMessage(event))
 	case "":
 		if event.Get("object").Str == "response" {
 			s.response("", event)
@@ -67,7 +67,7 @@ func (s *responses) prose(from string, text gjson.Result) {
 func (s *responses) message(from string, item gjson.Result) {
 	if item.Get("type").Str == "message" {
 		for _, part := range item.Get("content").Array() {
-			s.prose(from, either(part, "text", "refusal"))
+			s.prose(from, firstPresent(part, "text", "refusal"))
 		}
 	}
 }
@@ -100,8 +100,8 @@ func (s *responses) track(c *call, id, index string) {
 	}
 }
 
-// settleOn takes a call's final arguments, unless they are blank where the deltas were not.
-func (s *responses) settleOn(c *call, arguments gjson.Result) {
+// takeFinalArguments takes a call's final arguments, unless they are blank where the deltas were not.
+func (s *responses) takeFinalArguments(c *call, arguments gjson.Result) {
 	if text := textOf(arguments); text != "{}" || c.arguments.empty() {
 		s.replace(c, text)
 	}
@@ -110,7 +110,7 @@ func (s *responses) settleOn(c *call, arguments gjson.Result) {
 func (s *responses) item(item gjson.Result, index string, done bool) {
 	kind, id, callID := item.Get("type").Str, item.Get("id").Str, item.Get("call_id").Str
 	if strings.HasSuffix(kind, "_output") && done && s.byID[callID] != nil {
-		s.result(callID, textOf(either(item, "output", "tools")), false)
+		s.result(callID, textOf(firstPresent(item, "output", "tools")), false)
 	}
 	if !isCall(kind) {
 		return
@@ -134,7 +134,7 @@ func (s *responses) item(item gjson.Result, index string, done bool) {
 		s.identify(c, callID)
 	}
 	s.rename(c, name)
-	s.settleOn(c, either(item, cmp.Or(builtIn[kind], "arguments"), "input", "action"))
+	s.takeFinalArguments(c, firstPresent(item, cmp.Or(builtIn[kind], "arguments"), "input", "action"))
 	if done {
 		s.itemDone(c, item)
 	}
@@ -154,7 +154,7 @@ func (s *responses) itemDone(c *call, item gjson.Result) {
 		c.closed = true
 	case c.remote:
 		failure := item.Get("error")
-		s.ran(c, textOf(either(item, "error", "output", "outputs", "results", "status")), status == "failed" || present(failure))
+		s.ran(c, textOf(firstPresent(item, "error", "output", "outputs", "results", "status")), status == "failed" || present(failure))
 	case status == "completed" && (c.freeform || c.arguments.empty()):
 		c.closed = true
 		s.end(c)
@@ -195,7 +195,7 @@ func (s *responses) response(kind string, response gjson.Result) {
 	}
 	status := cmp.Or(response.Get("status").Str, kind)
 	if failure := response.Get("error"); present(failure) || kind == "failed" || status == "failed" {
-		s.fail(complaint(failure))
+		s.fail(errorMessage(failure))
 	}
 	s.stopped(kind == "incomplete" || status == "incomplete" || status == "cancelled")
 	s.finish()

@@ -48,26 +48,26 @@ func Open(config Config) ([]*tool.Tool, io.Closer, error) {
 	filePath := text("path", "A path inside the workspace, relative to it.")
 	return []*tool.Tool{
 		builtin(tool.Tool{
-			Name: "search_docs", Effect: wire.Reads, Run: running(w.search),
+			Name: "search_docs", Effect: wire.Reads, Run: typedRun(w.search),
 			Description: "Find the lines in the workspace's docs folder that best match some words.",
 		}, text("query", "The words to look for.")),
 		builtin(tool.Tool{
 			Name: "read_file", Effect: wire.Reads, RequiresConfirmation: true, Target: "path",
-			Look: lookAtPath(w.resolve), Run: running(w.read),
+			Look: lookAtPath(w.resolve), Run: typedRun(w.read),
 			Description: "Read a text file in the workspace.",
 		}, filePath),
 		builtin(tool.Tool{
 			Name: "write_file", Effect: wire.Changes, Target: "path",
-			Look: looking(w.lookAtWrite), Run: running(w.write), Undo: w.undoWrite,
+			Look: typedLook(w.lookAtWrite), Run: typedRun(w.write), Undo: w.undoWrite,
 			Description: "Create or replace a text file in the workspace. Missing folders are made.",
 		}, filePath, property{"content", `{"type":"string","description":"The file's whole new content."}`}),
 		builtin(tool.Tool{
 			Name: "delete_file", Effect: wire.Deletes, Target: "path",
-			Look: lookAtPath(w.resolveEntry), Run: running(w.remove),
+			Look: lookAtPath(w.resolveEntry), Run: typedRun(w.remove),
 			Description: "Delete one file in the workspace, for good.",
 		}, filePath),
 		builtin(tool.Tool{
-			Name: "run_command", Target: "cmd", Look: looking(w.lookAtCommand), Run: running(command), Unavailable: noShell,
+			Name: "run_command", Target: "cmd", Look: typedLook(w.lookAtCommand), Run: typedRun(command), Unavailable: noShell,
 			Description: "Run a shell command in the workspace folder, and return its output.",
 		}, text("cmd", "The command line.")),
 		builtin(tool.Tool{
@@ -97,14 +97,14 @@ func openWorkspace(config Config) (*workspace, error) {
 		return nil, fmt.Errorf("the workspace cannot be opened: %w", err)
 	}
 	w := &workspace{root: root}
-	if err := w.place(config); err != nil {
+	if err := w.resolvePaths(config); err != nil {
 		_ = root.Close()
 		return nil, err
 	}
 	return w, nil
 }
 
-func (w *workspace) place(config Config) error {
+func (w *workspace) resolvePaths(config Config) error {
 	dir, err := filepath.Abs(config.Workspace)
 	if err != nil {
 		return err
@@ -155,7 +155,8 @@ func builtin(t tool.Tool, properties ...property) *tool.Tool {
 	return &t
 }
 
-func looking[A any](look func(A) (tool.Preview, error)) func(context.Context, json.RawMessage) (tool.Preview, error) {
+// typedLook adapts a Look that takes its arguments as a struct.
+func typedLook[A any](look func(A) (tool.Preview, error)) func(context.Context, json.RawMessage) (tool.Preview, error) {
 	return func(_ context.Context, arguments json.RawMessage) (tool.Preview, error) {
 		var a A
 		if err := json.Unmarshal(arguments, &a); err != nil {
@@ -165,7 +166,8 @@ func looking[A any](look func(A) (tool.Preview, error)) func(context.Context, js
 	}
 }
 
-func running[A any](run func(context.Context, tool.Invocation, A) (string, error)) func(context.Context, tool.Invocation) (string, error) {
+// typedRun adapts a Run that takes its arguments as a struct. A call that was stopped does not start.
+func typedRun[A any](run func(context.Context, tool.Invocation, A) (string, error)) func(context.Context, tool.Invocation) (string, error) {
 	return func(ctx context.Context, call tool.Invocation) (string, error) {
 		var a A
 		if err := json.Unmarshal(call.Arguments, &a); err != nil {

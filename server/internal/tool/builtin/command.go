@@ -32,7 +32,7 @@ func (w *workspace) command(ctx context.Context, call tool.Invocation, a command
 	if string(call.Seen) != w.dir {
 		return "", tool.NothingDone(words.New("tools.run_command.moved"))
 	}
-	var out ends
+	var out headAndTail
 	cmd := child.Shell(ctx, a.Cmd)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &out, &out
 	if err := cmd.Start(); err != nil {
@@ -64,15 +64,15 @@ func commandFailure(err error, output string) error {
 	return tool.Failure(ending)
 }
 
-// ends keeps the start and the end of what is written to it.
-type ends struct {
+// headAndTail keeps the start and the end of what is written to it.
+type headAndTail struct {
 	head, tail []byte
 	dropped    int
 }
 
 const endBytes = 32 << 10
 
-func (e *ends) Write(data []byte) (int, error) {
+func (e *headAndTail) Write(data []byte) (int, error) {
 	room := min(len(data), endBytes-len(e.head))
 	e.head, e.tail = append(e.head, data[:room]...), append(e.tail, data[room:]...)
 	if over := len(e.tail) - endBytes; over > 0 {
@@ -81,7 +81,7 @@ func (e *ends) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (e *ends) String() string {
+func (e *headAndTail) String() string {
 	gap := ""
 	if e.dropped > 0 {
 		gap = fmt.Sprintf("\n[%d bytes left out]\n", e.dropped)

@@ -42,7 +42,7 @@ func diff(before, after string) []wire.Piece {
 // findEdits is always right and quick, but not always shortest: the search gives up after about a
 // hundred edits, or across too many lines, and what it has not matched counts as replaced.
 func findEdits(old, updated []string) []lcs.Diff {
-	const mostLines = 200_000 // lines that are all alike cost the search a pass for each edit
+	const maxLines = 200_000 // lines that are all alike cost the search a pass for each edit
 	same := 0
 	for len(old) > 0 && len(updated) > 0 && old[0] == updated[0] {
 		old, updated, same = old[1:], updated[1:], same+1
@@ -51,7 +51,7 @@ func findEdits(old, updated []string) []lcs.Diff {
 		old, updated = old[:len(old)-1], updated[:len(updated)-1]
 	}
 	edits := []lcs.Diff{{End: len(old), ReplEnd: len(updated)}}
-	if min(len(old), len(updated)) <= mostLines {
+	if min(len(old), len(updated)) <= maxLines {
 		edits = lcs.DiffLines(old, updated)
 	}
 	for i, e := range edits {

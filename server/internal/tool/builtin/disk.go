@@ -18,8 +18,8 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// ordinary returns nil for a regular file, and says what anything else is.
-func ordinary(name string, info fs.FileInfo) error {
+// checkRegular returns nil for a regular file, and says what anything else is.
+func checkRegular(name string, info fs.FileInfo) error {
 	switch {
 	case info.IsDir():
 		return refusal("tools.folder", name)
@@ -35,7 +35,7 @@ func (w *workspace) load(name string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, fileError(name, err)
 	}
-	if err := ordinary(name, info); err != nil {
+	if err := checkRegular(name, info); err != nil {
 		return nil, err
 	}
 	// Without O_NONBLOCK, a FIFO put in the file's place would block for good.

@@ -18,8 +18,8 @@ import (
 
 type fileArguments struct{ Path, Content string }
 
-// sight is what a file tool's Look saw. It is stored as a line of JSON, then the old content.
-type sight struct {
+// fileSnapshot is what a file tool's Look saw. It is stored as a line of JSON, then the old content.
+type fileSnapshot struct {
 	Version int    `json:"version"`
 	Path    string `json:"path"` // resolved
 	Existed bool   `json:"existed,omitempty"`
@@ -28,29 +28,30 @@ type sight struct {
 	content    []byte
 }
 
-const sightVersion = 1
+const snapshotVersion = 1
 
 // preview also shows where a path really leads, when a link makes that another place.
-func (s sight) preview(asked string, pieces ...wire.Piece) tool.Preview {
+func (s fileSnapshot) preview(asked string, pieces ...wire.Piece) tool.Preview {
 	if s.Path != path.Clean(filepath.ToSlash(asked)) {
 		label := words.New("tools.real_path")
 		pieces = append([]wire.Piece{{Kind: wire.Value, Label: label.Text, LabelSaid: &label, Text: s.Path}}, pieces...)
 	}
-	s.Version = sightVersion
+	s.Version = snapshotVersion
 	header, _ := json.Marshal(s) // plain fields
 	return tool.Preview{Pieces: pieces, Target: s.Path, Seen: append(append(header, '\n'), s.content...)}
 }
 
-// recall refuses a call whose path no longer leads where the person saw it lead.
-func recall(seen []byte, name string, resolve func(string) (string, error)) (sight, error) {
+// loadSnapshot reads what Look stored. It refuses a call whose path no longer leads where the
+// person saw it lead.
+func loadSnapshot(seen []byte, name string, resolve func(string) (string, error)) (fileSnapshot, error) {
 	resolved, err := resolve(name)
 	if err != nil {
-		return sight{}, err
+		return fileSnapshot{}, err
 	}
 	header, content, _ := bytes.Cut(seen, []byte("\n"))
-	s := sight{content: content}
-	if json.Unmarshal(header, &s) != nil || s.Version != sightVersion || s.Path != resolved {
-		return sight{}, refusal("tools.changed", name)
+	s := fileSnapshot{content: content}
+	if json.Unmarshal(header, &s) != nil || s.Version != snapshotVersion || s.Path != resolved {
+		return fileSnapshot{}, refusal("tools.changed", name)
 	}
 	return s, nil
 }
@@ -58,14 +59,14 @@ func recall(seen []byte, name string, resolve func(string) (string, error)) (sig
 // lookAtPath does not say whether the file exists: an earlier call may make it, and a refusal
 // would tell the model without anyone having allowed that.
 func lookAtPath(resolve func(string) (string, error)) func(context.Context, json.RawMessage) (tool.Preview, error) {
-	return looking(func(a fileArguments) (tool.Preview, error) {
+	return typedLook(func(a fileArguments) (tool.Preview, error) {
 		resolved, err := resolve(a.Path)
-		return sight{Path: resolved}.preview(a.Path), err
+		return fileSnapshot{Path: resolved}.preview(a.Path), err
 	})
 }
 
 func (w *workspace) read(_ context.Context, call tool.Invocation, a fileArguments) (string, error) {
-	s, err := recall(call.Seen, a.Path, w.resolve)
+	s, err := loadSnapshot(call.Seen, a.Path, w.resolve)
 	if err != nil {
 		return "", err
 	}
@@ -93,9 +94,9 @@ func (w *workspace) resolveEntry(name string) (string, error) {
 }
 
 func (w *workspace) remove(_ context.Context, call tool.Invocation, a fileArguments) (string, error) {
-	w.changing.Lock()
-	defer w.changing.Unlock()
-	s, err := recall(call.Seen, a.Path, w.resolveEntry)
+	w.writeLock.Lock()
+	defer w.writeLock.Unlock()
+	s, err := loadSnapshot(call.Seen, a.Path, w.resolveEntry)
 	if err != nil {
 		return "", err
 	}
@@ -108,8 +109,8 @@ func (w *workspace) remove(_ context.Context, call tool.Invocation, a fileArgume
 	return call.Result(words.New("tools.delete_file.result", "path", s.Path)), nil
 }
 
-// see reads what a write would replace.
-func (w *workspace) see(resolved string) (s sight, err error) {
+// takeSnapshot reads what a write would replace.
+func (w *workspace) takeSnapshot(resolved string) (s fileSnapshot, err error) {
 	s.Path = resolved
 	if !w.absent(resolved) {
 		s.Existed = true
@@ -134,7 +135,7 @@ func (w *workspace) lookAtWrite(a fileArguments) (tool.Preview, error) {
 	if strings.HasSuffix(filepath.ToSlash(a.Path), "/") {
 		return tool.Preview{}, refusal("tools.folder", a.Path)
 	}
-	s, err := w.see(resolved)
+	s, err := w.takeSnapshot(resolved)
 	if err != nil {
 		return tool.Preview{}, err
 	}
@@ -153,23 +154,23 @@ func (w *workspace) lookAtWrite(a fileArguments) (tool.Preview, error) {
 }
 
 func (w *workspace) write(_ context.Context, call tool.Invocation, a fileArguments) (string, error) {
-	w.changing.Lock()
-	defer w.changing.Unlock()
-	then, err := recall(call.Seen, a.Path, w.resolve)
+	w.writeLock.Lock()
+	defer w.writeLock.Unlock()
+	shown, err := loadSnapshot(call.Seen, a.Path, w.resolve)
 	if err != nil {
 		return "", err
 	}
-	if now, err := w.see(then.Path); err != nil || now.Existed != then.Existed || !bytes.Equal(now.content, then.content) {
+	if now, err := w.takeSnapshot(shown.Path); err != nil || now.Existed != shown.Existed || !bytes.Equal(now.content, shown.content) {
 		return "", refusal("tools.changed", a.Path)
 	}
-	data, err := replacement(a.Path, then.content, a.Content)
+	data, err := replacement(a.Path, shown.content, a.Content)
 	if err != nil {
 		return "", err
 	}
-	if err := w.store(then.Path, data); err != nil {
+	if err := w.store(shown.Path, data); err != nil {
 		return "", err
 	}
-	return call.Result(words.Counted("tools.write_file.result", len(data), "path", then.Path)), nil
+	return call.Result(words.Counted("tools.write_file.result", len(data), "path", shown.Path)), nil
 }
 
 func (w *workspace) undoWrite(_ context.Context, call tool.Invocation) error {
@@ -177,25 +178,25 @@ func (w *workspace) undoWrite(_ context.Context, call tool.Invocation) error {
 	if err := json.Unmarshal(call.Arguments, &a); err != nil {
 		return err
 	}
-	w.changing.Lock()
-	defer w.changing.Unlock()
-	then, err := recall(call.Seen, a.Path, w.resolve)
+	w.writeLock.Lock()
+	defer w.writeLock.Unlock()
+	shown, err := loadSnapshot(call.Seen, a.Path, w.resolve)
 	if err != nil {
 		return err
 	}
 	// A write that an earlier release made left the bare content, whatever it replaced.
-	written, refused := replacement(a.Path, then.content, a.Content)
-	now, err := w.load(then.Path, wire.MaxProposalBytes)
+	written, refused := replacement(a.Path, shown.content, a.Content)
+	now, err := w.load(shown.Path, wire.MaxProposalBytes)
 	if err != nil || string(now) != a.Content && (refused != nil || !bytes.Equal(now, written)) {
 		return refusal("tools.changed_since", a.Path)
 	}
-	if then.Existed {
-		return w.store(then.Path, then.content)
+	if shown.Existed {
+		return w.store(shown.Path, shown.content)
 	}
-	if err := w.root.Remove(then.Path); err != nil {
+	if err := w.root.Remove(shown.Path); err != nil {
 		return fileError(a.Path, err)
 	}
-	for folder := then.Path; then.NewFolders > 0; then.NewFolders-- {
+	for folder := shown.Path; shown.NewFolders > 0; shown.NewFolders-- {
 		folder = path.Dir(folder)
 		_ = w.root.Remove(folder) // one that holds other files by now stays
 	}

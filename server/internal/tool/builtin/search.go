@@ -23,23 +23,23 @@ type hit struct {
 // search runs with no answer, so it follows no link: one in docs/ could lead to a file that
 // read_file would ask about.
 func (w *workspace) search(ctx context.Context, call tool.Invocation, a searchArguments) (string, error) {
-	const mostHits, mostTerms = 20, 32
+	const maxHits, maxTerms = 20, 32
 	if info, err := w.root.Lstat("docs"); err != nil || !info.IsDir() {
 		return call.Result(words.New("tools.search_docs.no_folder")), nil //nolint:nilerr // that is the answer
 	}
 	terms := strings.Fields(searchable(a.Query))
-	terms = terms[:min(len(terms), mostTerms)]
+	terms = terms[:min(len(terms), maxTerms)]
 	var hits []hit
 	var notices []words.Phrase
 	err := fs.WalkDir(w.root.FS(), "docs", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !w.isForbidden(name) {
 			text, lossy, _ := w.loadText(name) // a huge or binary file has no lines to find
-			if lossy && len(notices) < mostHits {
+			if lossy && len(notices) < maxHits {
 				notices = append(notices, notUTF8(name))
 			}
 			hits = append(hits, find(name, text, terms)...)
 			slices.SortStableFunc(hits, func(a, b hit) int { return b.terms - a.terms })
-			hits = hits[:min(len(hits), mostHits)]
+			hits = hits[:min(len(hits), maxHits)]
 		}
 		return tool.Stopped(ctx)
 	})

@@ -21,8 +21,8 @@ type workspace struct {
 	root      *os.Root
 	dir       string   // absolute, with no links
 	forbidden []string // absolute
-	// changing makes comparing a file and replacing it one step, among this server's calls.
-	changing sync.Mutex
+	// writeLock makes comparing a file and replacing it one step, among this server's calls.
+	writeLock sync.Mutex
 }
 
 // refusal is a problem with a file, which every file tool names in its argument "path".
@@ -41,15 +41,15 @@ func fileError(name string, err error) error {
 	return refusal("tools.file_error", name, "problem", err.Error())
 }
 
-func rooted(name string) bool {
+func isAbsolute(name string) bool {
 	return strings.HasPrefix(filepath.ToSlash(name), "/") || filepath.VolumeName(name) != ""
 }
 
 // resolve follows a path's links and dots as the system would, and refuses one that leaves the
 // workspace on the way or ends at something forbidden. The file need not exist.
 func (w *workspace) resolve(name string) (string, error) {
-	const mostLinks, longest = 40, 4096
-	if rooted(name) || name == "~" || strings.HasPrefix(name, "~/") {
+	const maxLinks, longest = 40, 4096
+	if isAbsolute(name) || name == "~" || strings.HasPrefix(name, "~/") {
 		return "", refusal("tools.outside", name)
 	}
 	if name == "" || len(name) > longest || strings.ContainsRune(name, 0) {
@@ -65,9 +65,9 @@ func (w *workspace) resolve(name string) (string, error) {
 		switch {
 		case err != nil: // not a link, or not there yet
 			at = next
-		case rooted(to):
+		case isAbsolute(to):
 			return "", refusal("tools.outside", name)
-		case links == mostLinks:
+		case links == maxLinks:
 			return "", refusal("tools.bad_path", name)
 		default:
 			links++
@@ -99,15 +99,15 @@ func (w *workspace) isForbidden(resolved string) bool {
 		if err == nil && slices.ContainsFunc(onTheWay, func(step fs.FileInfo) bool { return os.SameFile(info, step) }) {
 			return true
 		}
-		if len(onTheWay) > 0 && hardLinked(onTheWay[0]) && w.holds(forbidden, onTheWay[0]) {
+		if len(onTheWay) > 0 && hardLinked(onTheWay[0]) && w.hasHardLinkTo(forbidden, onTheWay[0]) {
 			return true
 		}
 	}
 	return false
 }
 
-// holds reports whether a folder, apart from the workspace, has another name for a file.
-func (w *workspace) holds(folder string, file fs.FileInfo) (found bool) {
+// hasHardLinkTo reports whether a folder, apart from the workspace, has another name for a file.
+func (w *workspace) hasHardLinkTo(folder string, file fs.FileInfo) (found bool) {
 	_ = filepath.Walk(folder, func(at string, info fs.FileInfo, err error) error {
 		if at == w.dir {
 			return filepath.SkipDir

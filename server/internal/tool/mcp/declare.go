@@ -51,7 +51,7 @@ func (all servers) declare(logger *log.Logger) ([]*tool.Tool, error) {
 	return declared, nil
 }
 
-var unfit = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
+var invalidInName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
 
 // freeName keeps a tool's own name where it is the only one to want it and providers accept it.
 func freeName(server, own string, wanted map[string]int, taken map[string]bool) string {
@@ -60,7 +60,7 @@ func freeName(server, own string, wanted map[string]int, taken map[string]bool) 
 	if wanted[own] > 1 {
 		name = server + "_" + own
 	}
-	name = unfit.ReplaceAllString(name, "_")
+	name = invalidInName.ReplaceAllString(name, "_")
 	for len(name) > longest || taken[name] || name != own && wanted[name] > 0 {
 		name = fmt.Sprintf("%.55s_%.8s", name, digest.Joined(server, own, name))
 	}
@@ -92,7 +92,7 @@ func (s *server) checkOverrides() error {
 func (s *server) declare(offer *mcp.Tool) *tool.Tool {
 	o := s.overrides[offer.Name]
 	tool := &tool.Tool{
-		Server: s.name, Description: offer.Description, Schema: usable(offer.InputSchema),
+		Server: s.name, Description: offer.Description, Schema: usableSchema(offer.InputSchema),
 		Sentence: o.Sentence, Doing: o.Doing, Target: o.Target, Amount: o.Amount, Currency: o.Currency,
 		Run: func(ctx context.Context, call tool.Invocation) (string, error) {
 			return s.call(ctx, offer, call)
@@ -127,9 +127,9 @@ func fromHints(hints *mcp.ToolAnnotations) (effect wire.Effect, confirm bool) {
 	return wire.Changes, false
 }
 
-// usable is a server's schema without the keywords by which a tool declares its own effect, and
+// usableSchema is a server's schema without the keywords by which a tool declares its own effect, and
 // without the patterns that Go cannot compile, such as zod's for an email. The server checks those.
-func usable(schema any) json.RawMessage {
+func usableSchema(schema any) json.RawMessage {
 	kept, _ := withoutForeignPatterns(schema).(map[string]any)
 	if kept == nil {
 		kept = map[string]any{"type": "object"}

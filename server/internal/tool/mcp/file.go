@@ -71,7 +71,7 @@ func readFile(file string) ([]*entry, error) {
 	var entries []*entry
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		e := &entry{name: name}
-		err := plainly(json.Unmarshal(servers[name], e))
+		err := rewordJSONError(json.Unmarshal(servers[name], e))
 		if e.Disabled {
 			continue
 		}
@@ -105,7 +105,7 @@ func parse(data []byte) (map[string]json.RawMessage, error) {
 	}
 	switch err := json.Unmarshal(data, &top); {
 	case err != nil:
-		return nil, plainly(err)
+		return nil, rewordJSONError(err)
 	case top.MCPServers != nil && top.Servers != nil:
 		return nil, errors.New(`it has both "mcpServers" and "servers"; keep one`)
 	case top.MCPServers != nil:
@@ -116,8 +116,8 @@ func parse(data []byte) (map[string]json.RawMessage, error) {
 	return nil, errors.New(`it has no "mcpServers" or "servers" object`)
 }
 
-// plainly rewords a decoding error, which speaks of Go's types.
-func plainly(err error) error {
+// rewordJSONError rewords a decoding error, which speaks of Go's types.
+func rewordJSONError(err error) error {
 	var mismatch *json.UnmarshalTypeError
 	if !errors.As(err, &mismatch) {
 		return err
@@ -167,7 +167,7 @@ func (e *entry) readOverrides() error {
 	decoder := json.NewDecoder(bytes.NewReader(e.Tools))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&e.overrides); err != nil {
-		return fmt.Errorf(`in "tools", %s`, strings.TrimPrefix(plainly(err).Error(), "json: "))
+		return fmt.Errorf(`in "tools", %s`, strings.TrimPrefix(rewordJSONError(err).Error(), "json: "))
 	}
 	for name, o := range e.overrides {
 		if o.Effect != nil && *o.Effect == "undeclared" {

@@ -21,10 +21,10 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 		return nil, err
 	}
 	// Requests outlast the link by a moment, so that the one that ends the session gets out.
-	cutOff, cut := context.WithCancel(context.Background())
+	requestsCtx, cut := context.WithCancel(context.Background())
 	pool := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
-	context.AfterFunc(l.life, func() {
-		time.AfterFunc(grace, func() {
+	context.AfterFunc(l.lifetime, func() {
+		time.AfterFunc(exitGrace, func() {
 			cut()
 			pool.CloseIdleConnections()
 		})
@@ -43,7 +43,7 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 	return &mcp.StreamableClientTransport{
 		Endpoint: s.URL, DisableStandaloneSSE: true,
 		HTTPClient: &http.Client{
-			Transport: &sender{pool, s.Headers, cutOff},
+			Transport: &sender{pool, s.Headers, requestsCtx},
 			CheckRedirect: func(next *http.Request, via []*http.Request) error {
 				if next.URL.Host != address.Host || next.URL.Scheme != address.Scheme || len(via) > 3 {
 					return words.New("mcp.cause.redirect")
@@ -56,14 +56,14 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 
 // sender adds the file's headers to each request, and ends it with the link.
 type sender struct {
-	pool    http.RoundTripper
-	headers map[string]string
-	cutOff  context.Context
+	pool        http.RoundTripper
+	headers     map[string]string
+	requestsCtx context.Context
 }
 
 func (s *sender) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
-	stop := context.AfterFunc(s.cutOff, cancel)
+	stop := context.AfterFunc(s.requestsCtx, cancel)
 	context.AfterFunc(ctx, func() { stop() })
 	request = request.Clone(ctx)
 	for name, value := range s.headers {

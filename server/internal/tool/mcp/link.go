@@ -12,23 +12,23 @@ import (
 )
 
 const (
-	// grace is how long a server has to end by itself.
-	grace = time.Second
-	// mostTools also ends a list whose pages go on for ever.
-	mostTools = 10_000
+	// exitGrace is how long a server has to end by itself.
+	exitGrace = time.Second
+	// maxTools also ends a list whose pages go on for ever.
+	maxTools = 10_000
 )
 
-// leastStart leaves npx time to fetch a server whose calls have a short time-out.
-var leastStart = 30 * time.Second
+// minStartTimeout leaves npx time to fetch a server whose calls have a short time-out.
+var minStartTimeout = 30 * time.Second
 
 // link is one run of a server, or one session with it.
 type link struct {
 	session *mcp.ClientSession
 	tools   []*mcp.Tool
-	// life ends when the link is of no more use, which lets go of all that it holds.
-	life context.Context
-	drop context.CancelFunc
-	// explain adds what the transport knows about a failure, once life has ended.
+	// lifetime ends when the link is dropped, which frees its process or connections.
+	lifetime context.Context
+	drop     context.CancelFunc
+	// explain adds what the transport knows about a failure, once lifetime has ended.
 	explain func(error) error
 }
 
@@ -46,9 +46,9 @@ func (l *link) abandon(err error) error {
 	return l.explain(err)
 }
 
-// within returns on time even if do does not: a write to a server that has stopped reading
+// withTimeout returns on time even if do does not: a write to a server that has stopped reading
 // ignores its context, and ends only with the link.
-func within[T any](ctx context.Context, limit time.Duration, do func(context.Context) (T, error)) (T, error) {
+func withTimeout[T any](ctx context.Context, limit time.Duration, do func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutError{words.New("mcp.cause.timeout", "time", limit.String())})
 	defer cancel()
 	var value, none T
@@ -70,7 +70,7 @@ func within[T any](ctx context.Context, limit time.Duration, do func(context.Con
 
 func (s *server) connect(ctx context.Context) (*link, error) {
 	l := &link{}
-	l.life, l.drop = context.WithCancel(s.life)
+	l.lifetime, l.drop = context.WithCancel(s.lifetime)
 	open := s.overHTTP
 	if s.Command != "" {
 		open = s.overStdio
@@ -86,7 +86,7 @@ func (s *server) connect(ctx context.Context) (*link, error) {
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
 	})
 	s.running.Add(1)
-	l.tools, err = within(ctx, max(s.timeout, leastStart), func(ctx context.Context) (_ []*mcp.Tool, err error) {
+	l.tools, err = withTimeout(ctx, max(s.timeout, minStartTimeout), func(ctx context.Context) (_ []*mcp.Tool, err error) {
 		defer s.running.Done()
 		if l.session, err = client.Connect(ctx, transport, nil); err != nil {
 			return nil, err
@@ -96,7 +96,7 @@ func (s *server) connect(ctx context.Context) (*link, error) {
 			l.drop()
 		})
 		s.running.Go(func() {
-			<-l.life.Done()
+			<-l.lifetime.Done()
 			_ = l.session.Close()
 		})
 		return list(ctx, l.session)
@@ -116,8 +116,8 @@ func list(ctx context.Context, session *mcp.ClientSession) ([]*mcp.Tool, error) 
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, tool); len(all) > mostTools {
-			return nil, words.New("mcp.cause.too_many", "limit", strconv.Itoa(mostTools))
+		if all = append(all, tool); len(all) > maxTools {
+			return nil, words.New("mcp.cause.too_many", "limit", strconv.Itoa(maxTools))
 		}
 	}
 	return all, nil

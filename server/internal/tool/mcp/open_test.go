@@ -149,8 +149,8 @@ func TestAFailureAtStartUp(t *testing.T) {
 	s.expect(s.run("echo", `{}`), "{}")
 	s.expect(s.logged(), `"db" did not start`)
 
-	defer func(usual time.Duration) { leastStart = usual }(leastStart)
-	leastStart = 0
+	defer func(usual time.Duration) { minStartTimeout = usual }(minStartTimeout)
+	minStartTimeout = 0
 	s.expect(open(t, `{"mcpServers":{"a":{STDIO(silent),"timeout":0.1}}}`).err, "did not start: it gave no answer in 100ms")
 }
 

@@ -22,38 +22,38 @@ type server struct {
 	logger  *log.Logger
 	offered []*mcp.Tool // at the first start
 
-	life    context.Context
-	end     context.CancelFunc
-	turn    chan struct{} // held while link is read or replaced
-	link    *link
-	running sync.WaitGroup // links that are not wholly gone
+	lifetime context.Context
+	end      context.CancelFunc
+	linkLock chan struct{} // a lock whose wait can be cancelled; held while link is read or replaced
+	link     *link
+	running  sync.WaitGroup // links that are not wholly gone
 }
 
 func newServer(e *entry, logger *log.Logger) *server {
-	s := &server{entry: e, logger: logger, turn: make(chan struct{}, 1)}
-	s.life, s.end = context.WithCancel(context.Background())
+	s := &server{entry: e, logger: logger, linkLock: make(chan struct{}, 1)}
+	s.lifetime, s.end = context.WithCancel(context.Background())
 	return s
 }
 
 func (s *server) close() {
 	s.end()
-	s.turn <- struct{}{} // no start is under way, and none can follow
-	<-s.turn
+	s.linkLock <- struct{}{} // no start is under way, and none can follow
+	<-s.linkLock
 	s.running.Wait()
 }
 
 // connected returns a link that was alive a moment ago, and starts the server if need be.
 func (s *server) connected(ctx context.Context) (*link, error) {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.linkLock <- struct{}{}:
+		defer func() { <-s.linkLock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if s.life.Err() != nil {
+	if s.lifetime.Err() != nil {
 		return nil, s.say("mcp.shut_down")
 	}
-	if s.link == nil || s.link.life.Err() != nil {
+	if s.link == nil || s.link.lifetime.Err() != nil {
 		link, err := s.connect(ctx)
 		if err != nil {
 			return nil, s.failure("mcp.not_started", err)
@@ -72,11 +72,11 @@ func (s *server) call(ctx context.Context, offer *mcp.Tool, call tool.Invocation
 		return "", tool.Stopped(ctx)
 	case err != nil:
 		return "", tool.NothingDone(err)
-	case !slices.ContainsFunc(link.tools, func(now *mcp.Tool) bool { return same(now, offer) }):
+	case !slices.ContainsFunc(link.tools, func(now *mcp.Tool) bool { return sameDeclaration(now, offer) }):
 		return "", tool.NothingDone(s.say("mcp.changed", "name", offer.Name))
 	}
 	var sent delivery
-	result, err := within(sent.watch(ctx), s.timeout, func(ctx context.Context) (*mcp.CallToolResult, error) {
+	result, err := withTimeout(sent.watch(ctx), s.timeout, func(ctx context.Context) (*mcp.CallToolResult, error) {
 		return link.session.CallTool(ctx, &mcp.CallToolParams{Name: offer.Name, Arguments: call.Arguments})
 	})
 	var answer *jsonrpc.Error
@@ -97,7 +97,7 @@ func (s *server) call(ctx context.Context, offer *mcp.Tool, call tool.Invocation
 // undelivered is the code that the SDK gives its own error when a request fails in transport.
 const undelivered = -32005
 
-func same(a, b *mcp.Tool) bool {
+func sameDeclaration(a, b *mcp.Tool) bool {
 	return a.Name == b.Name && reflect.DeepEqual(a.InputSchema, b.InputSchema) && reflect.DeepEqual(a.Annotations, b.Annotations)
 }
 

@@ -22,15 +22,15 @@ func (s *server) overStdio(l *link) (mcp.Transport, error) {
 	if _, err := os.Stat(s.Cwd); err != nil && s.Cwd != "" {
 		return nil, words.New("mcp.cause.cwd", "problem", err.Error())
 	}
-	doomed, kill := context.WithCancel(context.Background())
-	cmd := child.Command(doomed, s.Command, s.Args...)
+	processCtx, kill := context.WithCancel(context.Background())
+	cmd := child.Command(processCtx, s.Command, s.Args...)
 	cmd.Dir = s.Cwd
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	// With pipes of our own, Wait does not close them before a last answer has been read.
 	output, stdout := io.Pipe()
-	complaints, stderr := io.Pipe()
+	errorOutput, stderr := io.Pipe()
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	input, err := cmd.StdinPipe()
 	if err == nil {
@@ -41,10 +41,10 @@ func (s *server) overStdio(l *link) (mcp.Transport, error) {
 		return nil, err
 	}
 
-	var lastWords string
+	var lastErrorLine string
 	gone := make(chan struct{})
 	s.running.Go(func() {
-		lastWords = s.relay(complaints)
+		lastErrorLine = s.logStandardError(errorOutput)
 		close(gone)
 	})
 	s.running.Go(func() {
@@ -54,11 +54,11 @@ func (s *server) overStdio(l *link) (mcp.Transport, error) {
 	})
 	s.running.Go(func() {
 		defer kill()
-		<-l.life.Done()
+		<-l.lifetime.Done()
 		_, _ = input.Close(), output.Close()
 		select {
 		case <-gone:
-		case <-time.After(grace):
+		case <-time.After(exitGrace):
 		}
 	})
 	l.explain = func(err error) error {
@@ -72,16 +72,16 @@ func (s *server) overStdio(l *link) (mcp.Transport, error) {
 		default:
 			cause = words.Of(err)
 		}
-		if lastWords != "" {
-			cause = words.New("mcp.cause.last_line", "line", describe.Line(lastWords)).With("cause", cause)
+		if lastErrorLine != "" {
+			cause = words.New("mcp.cause.last_line", "line", describe.Line(lastErrorLine)).With("cause", cause)
 		}
 		return cause
 	}
 	return &mcp.IOTransport{Reader: output, Writer: input}, nil
 }
 
-// relay copies a server's standard error to the log, and returns its last line.
-func (s *server) relay(from io.Reader) (last string) {
+// logStandardError copies a server's standard error to the log, and returns its last line.
+func (s *server) logStandardError(from io.Reader) (last string) {
 	lines := bufio.NewReader(from)
 	for {
 		line, _, err := lines.ReadLine()

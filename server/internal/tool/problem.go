@@ -38,8 +38,8 @@ type fault struct {
 	kind jsonschema.ErrorKind
 }
 
-// misfit puts the first few faults into words. Its field is that of the first one that has any.
-func misfit(invalid *jsonschema.ValidationError, arguments any) error {
+// schemaProblem puts the first few faults into words. Its field is that of the first one that has any.
+func schemaProblem(invalid *jsonschema.ValidationError, arguments any) error {
 	const most = 3
 	all := faults(invalid)
 	slices.SortStableFunc(all, func(a, b fault) int { return slices.Compare(a.path, b.path) }) // the validator's order is that of a map
@@ -120,9 +120,9 @@ func (f fault) clause(arguments any) words.Phrase {
 	count := func(key string, n int) words.Phrase { return words.Counted("tools.schema."+key, n, "name", name) }
 	switch k := f.kind.(type) {
 	case *kind.Type:
-		return say("be", "").With("want", either(k.Want, typeName))
+		return say("be", "").With("want", listChoices(k.Want, typeName))
 	case *kind.Enum:
-		return say("be", "").With("want", either(k.Want, literal))
+		return say("be", "").With("want", listChoices(k.Want, literal))
 	case *kind.Const:
 		return say("be", literal(k.Want).Text)
 	case *kind.Required, *kind.DependentRequired, *kind.Dependency:
@@ -184,8 +184,8 @@ func label(path []string, value any) string {
 	return describe.Line(out.String())
 }
 
-// either lists choices as "a, b or c", and counts those past the first few.
-func either[T any](choices []T, word func(T) words.Phrase) words.Phrase {
+// listChoices lists choices as "a, b or c", and counts those past the first few.
+func listChoices[T any](choices []T, word func(T) words.Phrase) words.Phrase {
 	const most = 10
 	var list []words.Phrase
 	for _, choice := range choices[:min(most, len(choices))] {

@@ -15,8 +15,8 @@ func (t ticks) String() string {
 	return (time.Duration(t) * time.Second / time.Duration(second)).String()
 }
 
-// look is the page at one moment, as the probe describes it.
-type look struct {
+// pageState is the page at one moment, as the probe describes it.
+type pageState struct {
 	Ticks ticks
 	// Begun is false before the message is sent, and again if another page has been loaded.
 	Begun bool
@@ -27,13 +27,14 @@ type look struct {
 	Prompt  *prompt
 	// Lines is the text outside the prompt.
 	Lines []string
-	// Events are those since the last look.
+	// Events are those since the last observation.
 	Events []event
 
-	// position is the number of the round's events that came before this look.
+	// position is the number of the round's events that came before this observation.
 	position int
 }
 
+// prompt is the page's request for approval.
 type prompt struct {
 	Role, Name     string
 	Dialog, Native bool
@@ -52,7 +53,7 @@ const (
 	onText     = "text"
 )
 
-// part is an element.
+// part is an element of the page, as the probe describes it.
 type part struct {
 	ID                        int
 	Kind, Role, Name          string
@@ -86,6 +87,7 @@ const (
 	request = "request"
 )
 
+// event is something that happened in the page during a round.
 type event struct {
 	Kind string
 	At   int64 // Unix milliseconds
