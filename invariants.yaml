@@ -88,8 +88,8 @@
   test: server/internal/gate/turn_test.go:TestOnlyTheOwnerJoins
 
 - id: foreign-pages-cannot-connect
-  file: server/internal/service/service.go
-  pattern: 's\.ws = policy\.Sockets\('
+  file: server/server.go
+  pattern: 'ws: policy\.Sockets\('
   rationale: Any site that the person visits could otherwise send a message and answer its own proposal.
   test: server/cmd/yourcall/serve_test.go:TestServeAdmitsOnlyItsOwnOriginsAndToken
 

@@ -1,15 +1,20 @@
 package server
 
 import (
+	"time"
+
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/source/provider"
 	"github.com/yourcall/yourcall/server/internal/source/replay"
 )
 
-// Agent is what answers a person's messages. Live and Replay make one.
+// Agent is what answers a person's messages. Live, Replay, ReplayBuiltin and NewAgent make one.
 type Agent struct {
-	source          source.Source
+	source          func(profile jitter.Profile, seed int64) source.Source
+	scenario        *replay.Scenario
+	recordings      string // the folder that it writes recordings to
 	suggestions     []wire.Suggestion
 	hasSystemPrompt bool
 }
@@ -30,15 +35,28 @@ type Provider struct {
 	// That is dangerous: a backend that tests the answer for truth, as LangGraph's guide does, runs
 	// the tool on either.
 	AGUIDeny string
+	// MaxTokens limits each of a model's responses. Zero means 8192 for anthropic, and no limit for openai.
+	MaxTokens int
+	// Stall is how long the provider may be silent before the turn fails. Zero means a minute.
+	Stall time.Duration
+	// Record, if set, is a folder that gets a recording of each conversation, for Replay.
+	Record string
 }
 
 // Live returns the agent at a provider. Each user is asked before a first message goes there.
 func Live(p Provider) (Agent, error) {
-	source, err := provider.New(provider.Config{Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key, AGUIDeny: p.AGUIDeny})
+	live, err := provider.New(provider.Config{
+		Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key,
+		AGUIDeny: p.AGUIDeny, MaxTokens: p.MaxTokens, Stall: p.Stall, Record: p.Record,
+	})
 	if err != nil {
 		return Agent{}, err
 	}
-	return Agent{source: source, hasSystemPrompt: p.System != ""}, nil
+	return Agent{source: withJitter(live), recordings: p.Record, hasSystemPrompt: p.System != ""}, nil
+}
+
+func withJitter(live source.Source) func(jitter.Profile, int64) source.Source {
+	return func(profile jitter.Profile, seed int64) source.Source { return jitter.Wrap(live, profile, seed) }
 }
 
 // Replay returns an agent that plays a built-in scenario, a recording or a YAML script.
@@ -47,5 +65,18 @@ func Replay(nameOrFile string) (Agent, error) {
 	if err != nil {
 		return Agent{}, err
 	}
-	return Agent{source: replay.New(replay.Options{Scenario: scenario}), suggestions: replay.Suggestions(scenario)}, nil
+	return replaying(scenario), nil
+}
+
+// ReplayBuiltin returns an agent that plays whichever built-in scenario a message names, and
+// otherwise "three-tools". These scenarios call the tools that Config.Workspace adds.
+func ReplayBuiltin() Agent { return replaying(nil) }
+
+func replaying(scenario *replay.Scenario) Agent {
+	return Agent{
+		scenario: scenario, suggestions: replay.Suggestions(scenario),
+		source: func(profile jitter.Profile, seed int64) source.Source {
+			return replay.New(replay.Options{Scenario: scenario, Jitter: profile, Seed: seed})
+		},
+	}
 }

@@ -10,112 +10,121 @@
 package server
 
 import (
+	"context"
 	"errors"
-	"log/slog"
+	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/hook"
 	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/service"
-	"github.com/yourcall/yourcall/server/internal/web/access"
+	"github.com/yourcall/yourcall/server/internal/source/jitter"
+	"github.com/yourcall/yourcall/server/internal/web/assets"
 	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
-// Config describes a Handler. Data, Agent and User are required.
-type Config struct {
-	// Data is the folder of the journal. It is made if need be, and serves one Handler at a time.
-	Data  string
-	Agent Agent
-	Tools []Tool
-
-	// User names the person behind a socket, from its upgrade request (cookies, headers, context)
-	// and the element's token attribute. An error or an empty name refuses the socket. A
-	// conversation, and every permission granted in it, belongs to the user who began it.
-	//
-	// It must rest on a credential, or be LocalUser: the Handler answers to any Host, so a func
-	// that admits everyone also admits a site that points its own name at your server.
-	User func(r *http.Request, token string) (string, error)
-	// AllowOrigins lists the origins, besides the server's own, whose pages may connect.
-	AllowOrigins []string
-
-	// Expire is how long a proposal waits for its answer. Zero means 5 minutes.
-	Expire time.Duration
-	// MaxSteps caps the agent's responses in one turn. Zero means 25.
-	MaxSteps int
-	// Log gets failures of the journal and panics of tools. Nil means slog's default.
-	Log *slog.Logger
-}
-
-// LocalUser is a Config.User for a server that only its own machine uses. It admits loopback
-// clients that name a loopback host, all as one user. Behind a reverse proxy on the same
-// machine, every client can look like that.
-func LocalUser(r *http.Request, _ string) (string, error) {
-	if !access.IsLoopback(r.RemoteAddr) || !access.IsLoopback(r.Host) {
-		return "", errors.New("the client is not on this machine")
-	}
-	return service.Anonymous, nil
-}
+// ErrDataInUse is wrapped by New's error when another Handler or process has Config.Data open.
+var ErrDataInUse = journal.ErrInUse
 
 // Handler serves /ws, /status, /yourcall.js and the widget's wasm. Mount it under a prefix with
 // http.StripPrefix.
 type Handler struct {
-	routes http.Handler
-	close  func() error
+	ws, status, widget http.Handler
+	close              func() error
 }
 
-// New opens the journal and starts the gate.
-func New(config Config) (*Handler, error) {
-	switch {
-	case config.Data == "":
-		return nil, errors.New("server: Config.Data is empty; name a folder for the journal")
-	case config.Agent.source == nil:
-		return nil, errors.New("server: Config.Agent is not set; use Live or Replay")
-	case config.User == nil:
-		return nil, errors.New("server: Config.User is nil; say who the user is, or use LocalUser")
+// closers holds what to close, in the order in which it was opened.
+type closers []func() error
+
+func (c *closers) add(closer func() error) { *c = append(*c, closer) }
+
+func (c *closers) closeAll() (err error) {
+	for _, closer := range slices.Backward(*c) {
+		err = errors.Join(err, closer())
 	}
-	policy := &access.Policy{AnyHost: true}
-	for _, origin := range config.AllowOrigins {
-		if err := policy.AllowOrigin(origin); err != nil {
-			return nil, err
+	return err
+}
+
+// New opens the journal and the tools, and starts the gate.
+func New(config Config) (*Handler, error) { return NewContext(context.Background(), config) }
+
+// NewContext is New, except that it stops waiting for MCP servers to start when ctx ends. Once it
+// has returned, ctx has no effect on the Handler.
+func NewContext(ctx context.Context, config Config) (*Handler, error) {
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	policy, err := config.accessPolicy()
+	if err != nil {
+		return nil, err
+	}
+	opened, hooks := &closers{}, hook.From(ctx)
+	g, err := openGate(ctx, config, hooks, opened)
+	if err != nil {
+		return nil, errors.Join(err, opened.closeAll())
+	}
+	// The sockets close before the gate: a request that a closing gate rejected would not be sent again.
+	sockets := socket.New(socket.Config{Gate: g, User: config.namedUser, Ping: config.Ping, MaxConnections: config.MaxConnections})
+	opened.add(func() error { sockets.Close(); return nil })
+	hooks.Disconnect, hooks.Scenario = sockets.Disconnect, config.Agent.scenario
+	return &Handler{
+		ws: policy.Sockets(sockets), status: http.HandlerFunc(policy.Status), widget: assets.Handler(),
+		close: sync.OnceValue(opened.closeAll),
+	}, nil
+}
+
+// openGate opens the journal, the tools and the gate. It adds each to opened, even if it then fails.
+func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *closers) (*gate.Gate, error) {
+	profile, err := jitter.Parse(config.Jitter)
+	if err != nil {
+		return nil, fmt.Errorf("server: Config.Jitter: %w", err)
+	}
+	agent, suggestions := hooks.Source, hooks.Suggestions
+	if agent == nil {
+		if config.Agent.source == nil {
+			return nil, errors.New("server: Config.Agent is not set; use Live, Replay, or NewAgent with a function")
 		}
-	}
-	settings := gate.Config{
-		Source: config.Agent.source, Suggestions: config.Agent.suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
-		Expire: config.Expire, MaxSteps: config.MaxSteps, Log: config.Log,
-	}
-	for _, tool := range config.Tools {
-		declared, err := tool.declare()
-		if err != nil {
-			return nil, err
-		}
-		settings.Tools = append(settings.Tools, declared)
+		agent, suggestions = config.Agent.source(profile, config.Seed), config.Agent.suggestions
 	}
 
+	// The journal comes before the tools, so that a second server on its folder starts no MCP servers.
 	book, err := journal.Open(config.Data)
 	if err != nil {
 		return nil, err
 	}
-	settings.Journal = book
-	chat, err := service.Open(policy, settings, socket.Config{User: func(r *http.Request, token string) (string, error) {
-		user, err := config.User(r, token)
-		if err == nil && user == "" {
-			err = errors.New("the user has no name")
-		}
-		return user, err
-	}})
+	opened.add(book.Close)
+	tools, err := openTools(ctx, config, opened)
 	if err != nil {
-		return nil, errors.Join(err, book.Close())
+		return nil, err
 	}
-	return &Handler{chat.Or(http.NotFoundHandler()), sync.OnceValue(func() error {
-		chat.Close()
-		return book.Close()
-	})}, nil
+	g, err := gate.Open(gate.Config{
+		Journal: book, Tools: tools.all, Settings: tools.settings,
+		Source: agent, Suggestions: suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
+		Expire: config.Expire, MaxSteps: config.MaxSteps, NoPermissions: hooks.NoPermissions, Log: config.Log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	opened.add(func() error { g.Close(); return nil })
+	return g, nil
 }
 
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.ServeHTTP(w, r) }
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch path := r.URL.Path; {
+	case path == "/ws":
+		h.ws.ServeHTTP(w, r)
+	case path == "/status":
+		h.status.ServeHTTP(w, r)
+	case strings.HasPrefix(path, "/yourcall"):
+		h.widget.ServeHTTP(w, r)
+	default:
+		http.NotFound(w, r)
+	}
+}
 
-// Close cuts the sockets, stops running tools and closes the journal. It answers nothing: a
-// waiting proposal is there again for the next Handler with the same Data.
+// Close closes the sockets, stops running tools and MCP servers, and closes the journal. A waiting
+// proposal stays open, and is there again for the next Handler with the same Data.
 func (h *Handler) Close() error { return h.close() }

@@ -115,6 +115,17 @@ func TestLocalUserAdmitsOnlyThisMachine(t *testing.T) {
 	}
 }
 
+func TestTokenUserAdmitsOnlyItsSecret(t *testing.T) {
+	for _, c := range []struct {
+		secret, token string
+		ok            bool
+	}{{"secret", "secret", true}, {"secret", "Secret", false}, {"secret", "", false}, {"", "", false}, {"", "any", false}} {
+		if _, err := server.TokenUser(c.secret)(nil, c.token); (err == nil) != c.ok {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
 func TestALiveAgentWaitsForConsent(t *testing.T) {
 	provider := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a message was sent") }))
 	defer provider.Close()
@@ -133,14 +144,20 @@ func TestALiveAgentWaitsForConsent(t *testing.T) {
 func TestABadConfigNamesItsCause(t *testing.T) {
 	tool := server.NewTool("give", "", server.Sends, give)
 	for want, spoil := range map[string]func(*server.Config){
-		"Config.Data":         func(c *server.Config) { c.Data = "" },
-		"Config.Agent":        func(c *server.Config) { c.Agent = server.Agent{} },
-		"Config.User":         func(c *server.Config) { c.User = nil },
-		"not an origin":       func(c *server.Config) { c.AllowOrigins = []string{"*"} },
-		"two tools are named": func(c *server.Config) { c.Tools = []server.Tool{tool, tool} },
-		"a name is":           func(c *server.Config) { c.Tools = []server.Tool{{}} },
-		"has no function":     func(c *server.Config) { c.Tools = []server.Tool{server.NewTool[gift]("give", "", server.Sends, nil)} },
-		"the effect":          func(c *server.Config) { c.Tools = []server.Tool{server.NewTool("give", "", "harmless", give)} },
+		"Config.Data":           func(c *server.Config) { c.Data = "" },
+		"Config.Agent":          func(c *server.Config) { c.Agent = server.Agent{} },
+		"Config.User":           func(c *server.Config) { c.User = nil },
+		"Config.Ping":           func(c *server.Config) { c.Ping = -1 },
+		"Config.MaxConnections": func(c *server.Config) { c.MaxConnections = -1 },
+		"Config.Jitter":         func(c *server.Config) { c.Jitter = "wild" },
+		"with a function":       func(c *server.Config) { c.Agent = server.NewAgent("", nil) },
+		"no-such.json":          func(c *server.Config) { c.MCP = "no-such.json" },
+		"no-such-folder":        func(c *server.Config) { c.Workspace = &server.Workspace{Dir: "no-such-folder"} },
+		"not an origin":         func(c *server.Config) { c.AllowOrigins = []string{"*"} },
+		"two tools are named":   func(c *server.Config) { c.Tools = []server.Tool{tool, tool} },
+		"a name is":             func(c *server.Config) { c.Tools = []server.Tool{{}} },
+		"has no function":       func(c *server.Config) { c.Tools = []server.Tool{server.NewTool[gift]("give", "", server.Sends, nil)} },
+		"the effect":            func(c *server.Config) { c.Tools = []server.Tool{server.NewTool("give", "", "harmless", give)} },
 		"must be a struct": func(c *server.Config) {
 			c.Tools = []server.Tool{server.NewTool("echo", "", server.Reads, func(_ context.Context, _ server.Call, s string) (string, error) { return s, nil })}
 		},

@@ -26,14 +26,38 @@ const (
 	Spends     = wire.Spends     // likewise, up to a total
 )
 
-// Call says who allowed a call.
+// Errors that a tool's function wraps to say what became of a call. Any other error means that it failed.
+var (
+	// ErrNothingDone means that the call ended before it had any effect. It reads "not run".
+	ErrNothingDone = tool.ErrNothingDone
+	// ErrOutcomeUnknown means that the call may have taken effect, as when its reply was lost.
+	ErrOutcomeUnknown = tool.ErrOutcomeUnknown
+)
+
+// Call says who allowed a call, and what they saw.
 type Call struct {
 	// ID is unique, so it can serve as an idempotency key.
 	ID   string
 	User string // from Config.User
+	// Seen is from the Preview that the call was allowed with. It is empty if the tool has none.
+	Seen string
 }
 
-// Tool is a function that the agent may propose to call. NewTool makes one; its fields are optional.
+// ToolFuncs holds the functions of a tool that has a preview or an Undo. Only Run is required.
+type ToolFuncs[Arguments any] struct {
+	// Preview says what a call would do. It runs before anyone has allowed the call, and again
+	// after an edit, so it must change nothing and show only what user may see. An error leaves a
+	// call that can only be edited or denied; the person and the model may be told its text.
+	Preview func(ctx context.Context, user string, arguments Arguments) (Preview, error)
+	// Run is as in NewTool. If call.Seen no longer holds, it should return ErrNothingDone.
+	Run func(ctx context.Context, call Call, arguments Arguments) (string, error)
+	// Undo takes back a call that ran, when its user presses Undo. It gets what Run got. After an
+	// error, which the person is shown, they can try again.
+	Undo func(ctx context.Context, call Call, arguments Arguments) error
+}
+
+// Tool is a function that the agent may propose to call. NewTool or NewToolFrom makes one; its
+// fields are optional.
 type Tool struct {
 	// Sentence and Doing are templates over the arguments: "Email {to}", "Emailing {to}."
 	Sentence, Doing string
@@ -59,27 +83,17 @@ type Tool struct {
 func NewTool[Arguments any](name, description string, effect Effect,
 	run func(ctx context.Context, call Call, arguments Arguments) (string, error),
 ) Tool {
-	decode := func(text json.RawMessage) (arguments Arguments, err error) {
-		err = json.Unmarshal(text, &arguments)
-		return arguments, err
+	return NewToolFrom(name, description, effect, ToolFuncs[Arguments]{Run: run})
+}
+
+// NewToolFrom is NewTool for a tool that also has a preview or an Undo.
+func NewToolFrom[Arguments any](name, description string, effect Effect, funcs ToolFuncs[Arguments]) Tool {
+	t := Tool{base: tool.Tool{Name: name, Description: description, Effect: effect, Look: funcs.look, Run: funcs.run}}
+	if funcs.Undo != nil {
+		t.base.Undo = funcs.undo
 	}
-	t := Tool{base: tool.Tool{
-		Name: name, Description: description, Effect: effect,
-		// What fits the schema but not the Go type is refused before anyone is asked.
-		Look: func(_ context.Context, text json.RawMessage) (tool.Preview, error) {
-			_, err := decode(text)
-			return tool.Preview{}, err
-		},
-		Run: func(ctx context.Context, call tool.Invocation) (string, error) {
-			arguments, err := decode(call.Arguments)
-			if err != nil {
-				return "", err
-			}
-			return run(ctx, Call{ID: call.ID, User: call.User}, arguments)
-		},
-	}}
 	switch schema, err := jsonschema.For[Arguments](nil); {
-	case run == nil:
+	case funcs.Run == nil:
 		t.err = fmt.Errorf("server: tool %q has no function", name)
 	case err != nil:
 		t.err = fmt.Errorf("server: the arguments of tool %q have no JSON schema: %w", name, err)
@@ -89,6 +103,35 @@ func NewTool[Arguments any](name, description string, effect Effect,
 		t.base.Schema, t.err = json.Marshal(schema)
 	}
 	return t
+}
+
+// look also refuses arguments that fit the schema but not the Go type, before anyone is asked.
+func (f ToolFuncs[Arguments]) look(ctx context.Context, text json.RawMessage) (tool.Preview, error) {
+	var arguments Arguments
+	if err := json.Unmarshal(text, &arguments); err != nil || f.Preview == nil {
+		return tool.Preview{}, err
+	}
+	preview, err := f.Preview(ctx, tool.UserOf(ctx), arguments)
+	if err != nil {
+		return tool.Preview{}, err
+	}
+	return tool.Preview{Pieces: preview.pieces(), Seen: []byte(preview.Seen)}, nil
+}
+
+func (f ToolFuncs[Arguments]) run(ctx context.Context, call tool.Invocation) (string, error) {
+	var arguments Arguments
+	if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
+		return "", err
+	}
+	return f.Run(ctx, Call{ID: call.ID, User: call.User, Seen: string(call.Seen)}, arguments)
+}
+
+func (f ToolFuncs[Arguments]) undo(ctx context.Context, call tool.Invocation) error {
+	var arguments Arguments
+	if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
+		return err
+	}
+	return f.Undo(ctx, Call{ID: call.ID, User: call.User, Seen: string(call.Seen)}, arguments)
 }
 
 func (t Tool) declare() (*tool.Tool, error) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
@@ -60,9 +61,12 @@ func printReadingJSON(w io.Writer, format stream.Format, reading stream.Reading)
 	if reading.Problem != nil {
 		out.Error = reading.Problem.Error()
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(out)
+	line := wire.Marshal(out)
+	if line == nil {
+		return errors.New("the arguments of a call are not JSON; inspect the file without --json")
+	}
+	_, err := fmt.Fprintf(w, "%s\n", line)
+	return err
 }
 
 func printReading(w io.Writer, format stream.Format, reading stream.Reading) error {

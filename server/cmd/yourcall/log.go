@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -109,11 +108,8 @@ func preview(pieces []wire.Piece) string {
 
 // recordJSON escapes all but printable ASCII, which changes no value and is safe in any terminal.
 func recordJSON(r journal.Record) string {
-	var plain, out strings.Builder
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(r) // plain data, and a writer that cannot fail
-	for _, char := range plain.String() {
+	var out strings.Builder
+	for _, char := range string(wire.Marshal(r)) + "\n" {
 		if char <= '~' {
 			out.WriteRune(char)
 			continue

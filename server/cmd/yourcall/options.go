@@ -5,12 +5,15 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"time"
 
+	"github.com/yourcall/yourcall/server"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/source/provider"
@@ -32,7 +35,7 @@ type options struct {
 
 	jitter     jitter.Profile
 	seed       int64
-	provider   provider.Config
+	provider   server.Provider
 	allowShell bool
 	policy     access.Policy
 
@@ -43,7 +46,7 @@ type options struct {
 func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	o := &options{}
 	f := flag.NewFlagSet("serve", flag.ContinueOnError)
-	f.StringVar(&o.addr, "addr", "127.0.0.1:0", "listen on `HOST:PORT`; port 0 picks a free one, and a host other than loopback needs a token")
+	f.StringVar(&o.addr, "addr", "", "listen on `HOST:PORT`; port 0 picks a free one, and a host other than loopback needs a token (default 127.0.0.1, at the data folder's last port if that is free)")
 	f.StringVar(&o.policy.Token, "token", "", "demand this `TOKEN` of every client (default $YOURCALL_TOKEN, or a new one if --addr needs it)")
 	f.Func("allow-origin", "let pages of this `ORIGIN` connect, as in https://app.example.com; may be repeated", o.policy.AllowOrigin)
 	f.StringVar(&o.data, "data", "", dataUsage)
@@ -78,15 +81,16 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 }
 
 func (o *options) check(f *flag.FlagSet) error {
-	if _, _, err := net.SplitHostPort(o.addr); err != nil {
-		return fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", o.addr)
-	}
 	if o.provider.Kind != "" && o.scenario != "" {
 		return errors.New("--scenario and --provider each name the agent; give one")
 	}
 	var problem error
 	f.Visit(func(given *flag.Flag) {
 		switch given.Name {
+		case "addr":
+			if _, _, err := net.SplitHostPort(o.addr); err != nil {
+				problem = fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", o.addr)
+			}
 		case "url", "model", "system", "max-tokens", "stall", "record", "ag-ui-deny":
 			if o.provider.Kind == "" {
 				problem = fmt.Errorf("--%s needs --provider", given.Name)
@@ -103,6 +107,33 @@ func (o *options) check(f *flag.FlagSet) error {
 		}
 	})
 	return problem
+}
+
+// agent returns the agent that the flags name.
+func (o *options) agent() (server.Agent, error) {
+	switch {
+	case o.provider.Kind != "":
+		return server.Live(o.provider)
+	case o.scenario != "":
+		return server.Replay(o.scenario)
+	}
+	return server.ReplayBuiltin(), nil
+}
+
+// config describes the chat that the flags ask for. The token and the data folder must be settled first.
+func (o *options) config(agent server.Agent, stderr io.Writer) server.Config {
+	config := server.Config{
+		Data: o.data, Agent: agent, Jitter: string(o.jitter), Seed: o.seed,
+		Workspace: &server.Workspace{Dir: o.workspace, AllowShell: o.allowShell}, MCP: o.mcp, MCPLog: stderr,
+		User: server.TokenUser(o.policy.Token), AllowOrigins: o.policy.Origins(), CheckHost: !o.policy.AnyHost,
+		Expire: o.expire, MaxSteps: o.maxSteps, Ping: o.ping, MaxConnections: o.maxConnections,
+		Log: slog.New(slog.NewTextHandler(stderr, nil)),
+	}
+	if o.policy.Token == "" && config.CheckHost {
+		// Not LocalUser, which would refuse the Host that a reverse proxy sends for an allowed origin.
+		config.User = func(*http.Request, string) (string, error) { return server.Anonymous, nil }
+	}
+	return config
 }
 
 const dataUsage = "the `DIR` that holds the journal (default yourcall in the user's state folder)"

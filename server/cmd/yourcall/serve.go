@@ -7,32 +7,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"syscall"
 	"time"
 
-	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server"
+	"github.com/yourcall/yourcall/server/internal/hook"
 	"github.com/yourcall/yourcall/server/internal/qa/broken"
 	"github.com/yourcall/yourcall/server/internal/qa/demo"
 	"github.com/yourcall/yourcall/server/internal/qa/lab"
 	"github.com/yourcall/yourcall/server/internal/qa/mimic"
-	"github.com/yourcall/yourcall/server/internal/service"
-	"github.com/yourcall/yourcall/server/internal/source/jitter"
-	"github.com/yourcall/yourcall/server/internal/source/provider"
 	"github.com/yourcall/yourcall/server/internal/source/replay"
-	"github.com/yourcall/yourcall/server/internal/tool/builtin"
-	"github.com/yourcall/yourcall/server/internal/tool/mcp"
 	"github.com/yourcall/yourcall/server/internal/web/access"
-	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 func serve(args []string, stdout, stderr io.Writer) (err error) {
@@ -48,54 +40,53 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	config := gate.Config{Expire: o.expire, MaxSteps: o.maxSteps, Log: slog.New(slog.NewTextHandler(stderr, nil))}
-	scenario, err := o.addAgent(&config)
+	agent, err := o.agent()
 	if err != nil {
 		return err
 	}
-	// The journal comes before the tools, so that a second server starts no MCP servers.
-	book, err := journal.Open(o.data)
-	if errors.Is(err, journal.ErrInUse) {
-		return fmt.Errorf("%w; stop it, or give this one another folder with --data DIR", err)
-	} else if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, book.Close()) }()
-	config.Journal = book
-	closeTools, err := o.addTools(ctx, &config, stderr)
-	defer closeTools()
-	if err != nil {
-		return err
-	}
-
-	listener, err := net.Listen("tcp", o.addr)
+	listener, err := listen(o.addr, o.data)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	defer listener.Close()
-	page := secure(&o.policy, listener.Addr().(*net.TCPAddr))
-	chat, err := service.Open(&o.policy, config, socket.Config{Ping: o.ping, MaxConnections: o.maxConnections})
-	if err != nil {
+	address := listener.Addr().(*net.TCPAddr)
+	page := secure(&o.policy, address)
+
+	config := o.config(agent, stderr)
+	var hooks hook.Hooks // for the QA tools, which play the scenario that the agent has read
+	chat, err := server.NewContext(hook.With(ctx, &hooks), config)
+	if errors.Is(err, server.ErrDataInUse) {
+		return fmt.Errorf("%w; stop it, or give this one another folder with --data DIR", err)
+	} else if err != nil {
 		return err
 	}
-	defer chat.Close()
+	defer func() { err = errors.Join(err, chat.Close()) }()
+	// Only now is the data folder this server's to write in.
+	if err := savePort(o.data, address.Port); err != nil {
+		config.Log.Warn("the port was not saved, so the next start may pick another", "error", err)
+	}
 	qa, err := lab.Open(lab.Config{
-		Policy: &o.policy, Data: o.data, Scenario: scenario, Jitter: o.jitter, Seed: o.seed, Expire: o.expire, Log: config.Log,
+		Policy: &o.policy, User: config.User, Data: o.data,
+		Scenario: hooks.Scenario, Jitter: o.jitter, Seed: o.seed, Expire: o.expire, Log: config.Log,
 	})
 	if err != nil {
 		return err
 	}
 	defer qa.Close()
+	workspace, err := filepath.Abs(cmp.Or(o.workspace, filepath.Join(o.data, "workspace")))
+	if err != nil {
+		return err
+	}
 
-	server := &http.Server{
-		Handler:           chat.Or(o.routes(scenario, qa)),
+	site := &http.Server{
+		Handler:           o.routes(chat, qa, hooks.Scenario),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
-	defer server.Close()
+	defer site.Close()
 	fmt.Fprintln(stdout, page)
-	fmt.Fprintf(stderr, "Tools act in %s\nThe journal is in %s\n", o.workspace, o.data)
+	fmt.Fprintf(stderr, "Tools act in %s\nThe journal is in %s\n", workspace, o.data)
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- site.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err
@@ -105,8 +96,8 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	}
 }
 
-// routes serves what the command has beyond the widget's own routes.
-func (o *options) routes(scenario *replay.Scenario, qa *lab.Lab) http.Handler {
+// routes serves the chat, with the demo and the QA tools around it.
+func (o *options) routes(chat *server.Handler, qa *lab.Lab, scenario *replay.Scenario) http.Handler {
 	mux := http.NewServeMux()
 	api := o.policy.API(mimic.Handler(mimic.Options{Scenario: scenario, Jitter: o.jitter, Seed: o.seed}))
 	mux.Handle("/v1/", api)
@@ -114,7 +105,10 @@ func (o *options) routes(scenario *replay.Scenario, qa *lab.Lab) http.Handler {
 	mux.Handle("/lab", qa)
 	mux.Handle("/lab/", qa)
 	mux.Handle("/lab/broken/", o.policy.Pages(broken.Handler()))
-	mux.Handle("/", o.policy.Pages(demo.Handler()))
+	demoPages := o.policy.Pages(demo.Handler())
+	mux.Handle("/{$}", demoPages)
+	mux.Handle("/demo/", demoPages)
+	mux.Handle("/", chat)
 	return mux
 }
 
@@ -132,63 +126,4 @@ func secure(policy *access.Policy, address *net.TCPAddr) string {
 		page.RawQuery = url.Values{"token": {policy.Token}}.Encode()
 	}
 	return page.String()
-}
-
-// addAgent sets the gate's source, and returns the scenario if one was named.
-func (o *options) addAgent(config *gate.Config) (scenario *replay.Scenario, err error) {
-	if o.provider.Kind != "" {
-		live, err := provider.New(o.provider)
-		if err != nil {
-			return nil, err
-		}
-		config.Source, config.HasSystemPrompt = jitter.Wrap(live, o.jitter, o.seed), o.provider.System != ""
-		return nil, nil
-	}
-	if o.scenario != "" {
-		if scenario, err = replay.Open(o.scenario); err != nil {
-			return nil, err
-		}
-	}
-	config.Source = replay.New(replay.Options{Scenario: scenario, Jitter: o.jitter, Seed: o.seed})
-	config.Suggestions = replay.Suggestions(scenario)
-	return scenario, nil
-}
-
-// addTools sets the gate's tools. What it returns must be called even after an error.
-func (o *options) addTools(ctx context.Context, config *gate.Config, log io.Writer) (closeAll func(), err error) {
-	var closers []io.Closer
-	closeAll = func() {
-		for _, closer := range closers {
-			_ = closer.Close()
-		}
-	}
-	if o.workspace == "" {
-		o.workspace = filepath.Join(o.data, "workspace")
-		if err := builtin.Sample(o.workspace); err != nil {
-			return closeAll, err
-		}
-	}
-	if o.workspace, err = filepath.Abs(o.workspace); err != nil {
-		return closeAll, err
-	}
-	forbidden := slices.DeleteFunc([]string{o.data, o.mcp, o.provider.Record}, func(path string) bool { return path == "" })
-	builtin, closer, err := builtin.Open(builtin.Config{Workspace: o.workspace, AllowShell: o.allowShell, Forbidden: forbidden})
-	if err != nil {
-		return closeAll, err
-	}
-	closers, config.Tools, config.Settings = append(closers, closer), builtin, map[string]string{}
-	for _, tool := range builtin {
-		config.Settings[tool.Name] = o.workspace
-	}
-	// An Allow given while commands could not run says nothing about running them.
-	config.Settings["run_command"] += "\n" + strconv.FormatBool(o.allowShell)
-
-	if o.mcp != "" {
-		more, closer, err := mcp.Open(ctx, o.mcp, log)
-		if err != nil {
-			return closeAll, err
-		}
-		closers, config.Tools = append(closers, closer), append(config.Tools, more...)
-	}
-	return closeAll, nil
 }

@@ -76,6 +76,16 @@ func TestServeAdmitsOnlyItsOwnOriginsAndToken(t *testing.T) {
 	}
 }
 
+func TestServeWithNoTokenChecksTheHost(t *testing.T) {
+	server := startServer(t, "--data", t.TempDir(), "--allow-origin", "https://a.example")
+	wiretest.Dial(t, server.url, http.Header{"Host": {"a.example"}}, "chat", "").Await(wire.Snapshot)
+	_, response, err := websocket.DefaultDialer.Dial(wiretest.SocketURL(server.url), http.Header{"Host": {"b.example"}})
+	if err == nil || response.StatusCode != http.StatusForbidden {
+		t.Fatalf("a foreign Host got %v", err)
+	}
+	_ = response.Body.Close()
+}
+
 func TestAnAddressBeyondLoopbackGetsAToken(t *testing.T) {
 	for _, ip := range []net.IP{net.IPv4zero, net.IPv6unspecified, net.ParseIP("192.0.2.1")} {
 		var policy access.Policy

@@ -9,6 +9,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 const (
@@ -131,18 +132,18 @@ func (c *conversation) exactlyShown(r wire.Request) (*step, error) {
 
 // edit replaces a call's arguments, which are examined with the lock let go.
 func (c *conversation) edit(r wire.Request) error {
-	var name string
+	var name, owner string
 	err := c.request(r, func(r wire.Request) error {
 		k, err := c.editable(r)
 		if err == nil {
-			name = k.Name
+			name, owner = k.Name, c.owner
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lookTimeout)
+	ctx, cancel := context.WithTimeout(tool.WithUser(context.Background(), owner), lookTimeout)
 	defer cancel()
 	prepared := c.gate.prepare(ctx, name, r.Arguments, false)
 	if problem := prepared.Call.Problem; problem != nil {

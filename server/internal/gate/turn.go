@@ -11,6 +11,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 var interrupted = words.New("gate.interrupted")
@@ -33,7 +34,7 @@ type run struct {
 func (c *conversation) startRun(work func(*run)) {
 	c.endRun()
 	r := &run{erased: c.erased}
-	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.ctx, r.cancel = context.WithCancel(tool.WithUser(context.Background(), c.owner))
 	c.run = r
 	c.pending.start = func() { work(r) }
 }

@@ -111,7 +111,7 @@ func (r *run) stall(c control) error {
 func (r *run) disconnect(c control) error {
 	err := r.during(c.For, &r.outages, "Disconnected", "The chat may connect again")
 	if err == nil {
-		r.service.Sockets.Disconnect(r.conversation)
+		r.hooks.Disconnect(r.conversation)
 	}
 	return err
 }

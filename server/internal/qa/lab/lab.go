@@ -28,7 +28,9 @@ const (
 // Config is all that the lab takes from the server. It has no place for the server's provider,
 // tools, workspace or journal, so a run cannot reach them.
 type Config struct {
+	// Policy guards the lab's pages, and User its widgets' sockets, as in server.Config.
 	Policy *access.Policy
+	User   func(r *http.Request, token string) (string, error)
 	// Data is a folder that this server alone uses.
 	Data string
 	// Scenario, Jitter and Seed apply where a URL does not name its own. Scenario may be nil.

@@ -1,26 +1,22 @@
 package lab
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/service"
+	"github.com/yourcall/yourcall/server"
+	"github.com/yourcall/yourcall/server/internal/hook"
 	"github.com/yourcall/yourcall/server/internal/source/replay"
-	"github.com/yourcall/yourcall/server/internal/tool/builtin"
-	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 const (
@@ -40,8 +36,8 @@ type run struct {
 	id, folder string
 	setup      setup
 	began      time.Time
-	service    *service.Service
-	closers    []io.Closer
+	chat       *server.Handler
+	hooks      hook.Hooks
 	// read turns a query into a setup, for a second window that asks for a new run.
 	read func(url.Values) (setup, error)
 	done chan struct{}
@@ -71,24 +67,13 @@ func (l *Lab) openRun(s setup) (_ *run, err error) {
 			err = fmt.Errorf("the run cannot be started: %w", errors.Join(err, r.release()))
 		}
 	}()
-	book, err := journal.Open(filepath.Join(r.folder, "journal"))
-	if err != nil {
-		return nil, err
-	}
-	r.closers = append(r.closers, book)
-	workspace := filepath.Join(r.folder, "workspace")
-	if err := builtin.Sample(workspace); err != nil {
-		return nil, err
-	}
-	builtin, closer, err := builtin.Open(builtin.Config{Workspace: workspace})
-	if err != nil {
-		return nil, err
-	}
-	r.closers = append(r.closers, closer)
-	r.service, err = service.Open(l.config.Policy, gate.Config{
-		Journal: book, Source: pacedSource{r}, Tools: builtin, NoPermissions: true,
-		Suggestions: replay.Suggestions(s.scenario), Expire: l.config.Expire, Log: l.config.Log,
-	}, socket.Config{MaxConnections: maxWindows})
+	r.hooks = hook.Hooks{Source: pacedSource{r}, Suggestions: replay.Suggestions(s.scenario), NoPermissions: true}
+	policy := l.config.Policy
+	r.chat, err = server.NewContext(hook.With(context.Background(), &r.hooks), server.Config{
+		Data: r.folder, Workspace: &server.Workspace{}, MaxConnections: maxWindows,
+		User: l.config.User, AllowOrigins: policy.Origins(), CheckHost: !policy.AnyHost,
+		Expire: l.config.Expire, Log: l.config.Log,
+	})
 	return r, err
 }
 
@@ -147,11 +132,8 @@ func (r *run) end(why, next string) {
 }
 
 func (r *run) release() (err error) {
-	if r.service != nil {
-		r.service.Close()
-	}
-	for _, closer := range slices.Backward(r.closers) {
-		err = errors.Join(err, closer.Close())
+	if r.chat != nil {
+		err = r.chat.Close()
 	}
 	return errors.Join(err, os.RemoveAll(r.folder))
 }
@@ -177,5 +159,5 @@ func (r *run) serveWidget(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, "The lab has disconnected this run for a while.", http.StatusServiceUnavailable)
 		return
 	}
-	http.StripPrefix(r.prefix(), r.service.Or(http.NotFoundHandler())).ServeHTTP(w, request)
+	http.StripPrefix(r.prefix(), r.chat).ServeHTTP(w, request)
 }

@@ -3,7 +3,6 @@ package lab
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source/replay"
 )
 
@@ -61,7 +61,7 @@ func (u *uploads) receive(w http.ResponseWriter, r *http.Request) {
 	c := choice{fmt.Sprintf("%s%x", hashPrefix, hash), fmt.Sprintf("%s (%x)", name, hash[:3]), scenario}
 	u.keep(c)
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]string{"scenario": c.Key, "label": c.Label})
+	_, _ = w.Write(wire.Marshal(map[string]string{"scenario": c.Key, "label": c.Label}))
 }
 
 func (u *uploads) keep(c choice) {

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server"
 	"github.com/yourcall/yourcall/server/internal/web/access"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
@@ -34,7 +35,7 @@ type world struct {
 
 func newWorld(t *testing.T, config Config) *world {
 	t.Helper()
-	config.Policy = &access.Policy{Token: token}
+	config.Policy, config.User = &access.Policy{Token: token}, server.TokenUser(token)
 	if config.Data == "" {
 		config.Data = t.TempDir()
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// diff gives the hunks that turn one text into another, each numbered by its line in the old one.
-func diff(before, after string) []wire.Piece {
+// Diff gives the hunks that turn one text into another, each numbered by its line in the old one.
+func Diff(before, after string) []wire.Piece {
 	const around = 3
 	old, updated := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
 	var pieces []wire.Piece

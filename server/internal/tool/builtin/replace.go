@@ -65,7 +65,7 @@ func changes(file fs.FileInfo, before, after string) []wire.Piece {
 	if runtime.GOOS != "windows" && hardLinked(file) { // on Windows that is only a maybe
 		also(words.New("tools.also.hard_links"))
 	}
-	return append(pieces, diff(before, after)...)
+	return append(pieces, Diff(before, after)...)
 }
 
 // lineEnds counts a text's line ends of each kind. A CR on its own is none: the dialog marks it.

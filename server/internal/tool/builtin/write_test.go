@@ -112,7 +112,7 @@ func TestADiffTurnsTheOldTextIntoTheNew(t *testing.T) {
 		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\r\n", "\n", "d", strings.Repeat("e\n", 7), strings.Repeat("f\ng\n", 60)}), 0, 40)
 		before, after := strings.Join(lines.Draw(t, "before"), ""), strings.Join(lines.Draw(t, "after"), "")
 		old, at, patched := slices.Collect(strings.Lines(before)), 0, ""
-		for _, piece := range diff(before, after) {
+		for _, piece := range Diff(before, after) {
 			if piece.Kind == wire.Gap {
 				line, _ := strconv.Atoi(piece.Text)
 				patched, at = patched+strings.Join(old[at:line-1], ""), line-1
@@ -150,7 +150,7 @@ func BenchmarkDiff(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				diff(texts[0], texts[1])
+				Diff(texts[0], texts[1])
 			}
 		})
 	}

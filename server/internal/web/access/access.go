@@ -4,7 +4,6 @@ package access
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -37,6 +36,9 @@ func (p *Policy) AllowOrigin(origin string) error {
 	p.hosts = append(p.hosts, address.Hostname())
 	return nil
 }
+
+// Origins returns the origins that AllowOrigin has admitted.
+func (p *Policy) Origins() []string { return slices.Clone(p.origins) }
 
 func parseOrigin(origin string) (*url.URL, bool) {
 	address, err := url.Parse(strings.ToLower(origin))
@@ -143,8 +145,8 @@ func (p *Policy) Status(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Access-Control-Allow-Origin", "*")
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
-	_ = json.NewEncoder(w).Encode(struct {
+	_, _ = fmt.Fprintf(w, "%s\n", wire.Marshal(struct {
 		Version       int  `json:"version"`
 		OriginAllowed bool `json:"originAllowed"`
-	}{wire.Version, p.admitsHost(r) && p.admitsOrigin(r)})
+	}{wire.Version, p.admitsHost(r) && p.admitsOrigin(r)}))
 }

@@ -1,0 +1,67 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+)
+
+// Config describes a Handler. Data, Agent and User are required.
+type Config struct {
+	// Data is the folder of the journal. It is made if need be, and serves one Handler at a time.
+	Data  string
+	Agent Agent
+	Tools []Tool
+
+	// User names the person behind a socket, from its upgrade request (cookies, headers, context)
+	// and the element's token attribute. An error or an empty name refuses the socket. A
+	// conversation, and every permission granted in it, belongs to the user who began it.
+	//
+	// It must rest on a credential, or be LocalUser. Without CheckHost the Handler answers to any
+	// Host, so a func that admits everyone also admits a site that points its own name at your server.
+	User func(r *http.Request, token string) (string, error)
+	// AllowOrigins lists the origins, besides the server's own, whose pages may connect.
+	AllowOrigins []string
+
+	// Expire is how long a proposal waits for its answer. Zero means 5 minutes.
+	Expire time.Duration
+	// MaxSteps caps the agent's responses in one turn. Zero means 25.
+	MaxSteps int
+	// Log gets failures of the journal and panics of tools. Nil means slog's default.
+	Log *slog.Logger
+
+	// Workspace, if set, adds the built-in tools.
+	Workspace *Workspace
+	// MCP, if set, names an mcpServers file. Its servers run until Close, and their tools are added.
+	MCP string
+	// MCPLog gets what those servers write to standard error, and why one was left out. Nil means Log.
+	MCPLog io.Writer
+
+	// CheckHost refuses a socket unless its Host is a loopback name or that of one of AllowOrigins.
+	CheckHost bool
+	// Ping is the time between pings on each socket. Zero means 20 seconds.
+	Ping time.Duration
+	// MaxConnections caps the open sockets. Zero means 16384.
+	MaxConnections int
+
+	// Jitter makes the agent's responses arrive badly, for testing: "slow", "burst", "stall",
+	// "split", "late" or "chaos". The same Seed gives the same jitter.
+	Jitter string
+	Seed   int64
+}
+
+func (c Config) check() error {
+	switch {
+	case c.Data == "":
+		return errors.New("server: Config.Data is empty; name a folder for the journal")
+	case c.User == nil:
+		return errors.New("server: Config.User is nil; say who the user is, or use LocalUser or TokenUser")
+	case c.Ping < 0:
+		return errors.New("server: Config.Ping is negative; leave it zero for the default")
+	case c.MaxConnections < 0:
+		return errors.New("server: Config.MaxConnections is negative; leave it zero for the default")
+	}
+	return nil
+}
