@@ -33,7 +33,8 @@ type Link struct {
 
 type linkSocket struct {
 	page, server *websocket.Conn
-	dead         bool
+	// A dead socket carries nothing, and a deaf one carries nothing to the widget.
+	dead, deaf bool
 }
 
 // NewLink starts a link to a server, until the test ends.
@@ -81,6 +82,15 @@ func (l *Link) Deaden() {
 	l.locked(func() {
 		for _, s := range l.sockets {
 			s.dead = true
+		}
+	})
+}
+
+// Deafen makes the sockets that are open now lose the server's events. Requests still arrive.
+func (l *Link) Deafen() {
+	l.locked(func() {
+		for _, s := range l.sockets {
+			s.deaf = true
 		}
 	})
 }
@@ -188,12 +198,12 @@ func (l *Link) passEvents(s *linkSocket) {
 			return
 		}
 		l.mu.Lock()
-		dead := s.dead
-		if !dead {
+		lost := s.dead || s.deaf
+		if !lost {
 			l.events = append(l.events, event)
 		}
 		l.mu.Unlock()
-		if !dead {
+		if !lost {
 			_ = s.page.WriteMessage(websocket.TextMessage, frame) // connect notices a page that has gone
 		}
 	}

@@ -4,6 +4,7 @@ package drive
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
@@ -142,4 +143,25 @@ func (s *Server) Outbox() []string {
 		contents = append(contents, content)
 	}
 	return contents
+}
+
+// Record is a line of `yourcall log --json`, with the fields that tests look at.
+type Record struct{ Event, Tool, Sentence, Authority, Status, Detail string }
+
+// Log returns what `yourcall log` prints now.
+func (s *Server) Log() []Record {
+	s.t.Helper()
+	output, err := exec.Command(Binary(s.t), "log", "--json", "--data", s.Data).Output()
+	if err != nil {
+		s.t.Fatalf("yourcall log: %v", err)
+	}
+	var records []Record
+	for line := range bytes.Lines(output) {
+		var record Record
+		if err := json.Unmarshal(line, &record); err != nil {
+			s.t.Fatalf("yourcall log printed %q: %v", line, err)
+		}
+		records = append(records, record)
+	}
+	return records
 }

@@ -1,0 +1,5 @@
+//go:build real
+
+package twice
+
+const everyCombination = true
