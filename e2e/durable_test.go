@@ -50,7 +50,7 @@ func TestADenyWhileOfflineIsSentLater(t *testing.T) {
 	chat.Moved("awaiting_confirm > cancelled: denied", "Message", "Tools denied.")
 	chat.Send("not lost")
 	server.Restart()
-	look := chat.Expect(InTranscript("Tool skipped · send_message"), Draft("not lost"), Closed)
+	look := chat.Expect(InTranscript("Tool skipped: you denied it · send_message"), Draft("not lost"), Closed)
 	if look.Opened != 1 {
 		t.Errorf("the dialog opened %d times", look.Opened)
 	}

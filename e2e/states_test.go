@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,19 +52,22 @@ turns:
 - {when: flood, steps: [{calls: [`+tooMany+write+`]}]}`)
 	chat.Send("stream")
 	chat.Moved("idle > streaming: sent", "Message", "Responding.")
-	chat.Send("ignored")
+	chat.Press(Space, Enter)
 	chat.Expect(Draft(""), InTranscript("Once upon a time"))
 	chat.Until(`(d => d.readOnly && d.ariaDisabled === "true" && d.ariaDescribedByElements[0].textContent === "The agent is at work.")(root.activeElement)`)
+	chat.Send("plan")
+	chat.Expect(Draft("plan"), Said("Your draft is kept."), State("streaming"))
 	chat.Choose("Stop")
 	chat.Moved("streaming > cancelled: stopped", "Message", "Generation stopped.")
 
-	chat.Send("plan")
+	chat.Run(`host.send("plan")`)
 	chat.Moved("cancelled > streaming: sent", "Message", "")
 	chat.Moved("streaming > planning: planned", "Message", "Planning tools.")
 	chat.Choose("Cancel planning")
 	chat.Moved("planning > cancelled: run_cancelled", "Message", "Tool run cancelled.")
 
-	chat.Send("break")
+	chat.Replace("break")
+	chat.Press(Enter)
 	chat.Moved("streaming > failed: error", "Message", "The model is overloaded")
 	chat.Send("flood")
 	chat.Moved("planning > failed: error", "Message", "more than 64 calls")
@@ -136,9 +140,14 @@ turns:
 			leaves("executing: allowed", "Answered in another tab.")
 			chat.Expect(State("idle"), Said("Tools finished."))
 
-			// Whether the permission covers the call is known only once its arguments are.
-			w.propose(chat, "read", "")
-			leaves("executing: ungated", "Reading README.md.")
+			// A call that the permission may yet cover asks nothing while its arguments arrive.
+			chat.Forget()
+			before := len(chat.Look().Moves)
+			chat.Run(`host.send("read")`)
+			chat.Moved("planning > executing: ungated", "Message", "Reading README.md.")
+			if moves := chat.Look().Moves[before:]; slices.ContainsFunc(moves, func(m Move) bool { return m.To == w.state }) {
+				t.Errorf("the covered call was asked about: %v", moves)
+			}
 			wroteNothing(t, server)
 		})
 	}

@@ -139,6 +139,6 @@ func TestALargePayloadIsWholeInTheDialogAndAfterwards(t *testing.T) {
 	chat.Allow("Allow")
 	chat.Expect(State("idle"))
 	wrote(t, server, "out.txt", content)
-	chat.ChooseAbove("Allowed once · write_file…")
+	chat.ChooseAbove("Write out.txt Allowed once · write_file…")
 	chat.Until(whole("[role=log]"))
 }

@@ -193,6 +193,7 @@ var controls = []control{
 		then: answered(2), verdicts: "allowed denied - -"},
 	{name: "the last call's Allow", kind: "allow", target: ofCall(2, "allow"), reach: after(asking("three"), ofCall(0, "deny"), ofCall(1, "allow")),
 		then: state("idle"), asks: "deny, allow, allow", changes: "b.txt c.txt"},
+	{name: "Change", kind: "change", reach: after(asking("three"), ofCall(0, "deny")), then: ofCall(0, "allow"), verdicts: "denied - -"},
 	{name: "Allow listed tools", kind: "allow", target: lastAllow, reach: asking("three"), then: state("idle"), asks: "allow, allow, allow", changes: "a.txt b.txt c.txt"},
 
 	{name: "Edit", kind: "edit", reach: asking("one"), then: do("save")},
