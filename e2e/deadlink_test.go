@@ -9,6 +9,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/e2e/backends"
 	. "github.com/yourcall/yourcall/e2e/drive"
+	"github.com/yourcall/yourcall/e2e/puppet"
 )
 
 const (
@@ -325,9 +326,72 @@ func TestOneTabIsNeverToldOfAnother(t *testing.T) {
 			l.link.Cut()
 			l.Expect(InTranscript(c.line), Closed, FocusOn("Message"))
 			// The status speaks in order, so by the next turn's sentence it has said all of this one's.
+			l.Forget()
 			l.Send("stream")
 			l.Expect(Said("Responding."))
 			neverSaid(t, l.Chat, elsewhere)
 		})
 	}
+}
+
+func TestTheLastVerdictGivenOfflineSaysWhatMustBeGivenAgain(t *testing.T) {
+	t.Parallel()
+	l := openLinked(t, "--scenario", Script(t, "steps: [{calls: ["+threeWrites+"]}]"))
+	l.Send("go")
+	l.Allow("Allow: Write out.txt")
+	l.Expect(FocusOn("Deny: Write b.txt"))
+	l.Press(Space)
+	l.Expect(FocusOn("Deny: Write c.txt"))
+	breaks["offline"](l)
+	l.Press(Enter)
+	l.Expect(Said("What you allowed has not gone through. Deny or allow it again."))
+	verdictsAre(l.Chat, "- denied denied")
+	l.link.Accept()
+	l.Expect(Said("Back online."))
+	wroteNothing(t, l.server)
+	l.Allow("Allow: Write out.txt")
+	l.Expect(State("idle"))
+	wrote(t, l.server, "out.txt", "hello\n")
+	for _, denied := range []string{"b.txt", "c.txt"} {
+		if _, exists := l.server.File(denied); exists {
+			t.Errorf("%s was written", denied)
+		}
+	}
+}
+
+// The Deny is given while a covered call's arguments still arrive, and gets there after they end.
+func TestAPermissionDoesNotBeatALateDeny(t *testing.T) {
+	t.Parallel()
+	model := puppet.Start(t)
+	l := openLinked(t, model.Flags...)
+	const covered = `{"path": "README.md"}`
+	l.Send("read")
+	l.Allow("Allow")
+	model.Reply().Call("read_file", covered).End()
+	l.Expect(Titled("Read README.md?"), Armed)
+	l.TabTo("Don't ask again in this chat")
+	l.Press(Space)
+	l.Allow("Allow")
+	model.Reply().Say("Done.").End()
+	l.Expect(State("idle"), FocusOn("Message"))
+
+	l.Send("write, and read again")
+	reply := model.Reply().Call("write_file", `{"path": "out.txt", "content": ""}`).Call("read_file", covered[:5])
+	l.Expect(Titled("The agent is preparing tools"), FocusOn("Deny…"))
+	l.link.Hold()
+	l.Press(Escape)
+	l.Expect(Said("Tools denied."))
+	reply.More(covered[5:]).End()
+	l.Expect(That("the server to have the whole proposal", func(Look) bool {
+		return slices.ContainsFunc(l.link.Events(), func(e wire.Event) bool {
+			return e.State != nil && e.State.Proposal != nil && e.State.Proposal.Complete && len(e.State.Proposal.Calls) == 2
+		})
+	}))
+	l.link.Release()
+	l.Expect(l.serverIs(wire.Cancelled, wire.Denied), lines(l.Chat,
+		"Read README.md Allowed for this chat · read_file done · TIME",
+		"Write out.txt Tool skipped: you denied it · write_file",
+		"Read README.md Tool skipped: you denied the calls · read_file"))
+	neverSaid(t, l.Chat, elsewhere)
+	wroteNothing(t, l.server)
 }

@@ -135,7 +135,7 @@ func TestCancelRemainingStopsTheCallAndSkipsTheRest(t *testing.T) {
 	chat.Expect(State("executing"), Said("Running sleep 600."), InTranscript("run_command running"), InTranscript("write_file waiting"))
 	chat.Choose("Cancel remaining")
 	chat.Moved("executing > cancelled: run_cancelled", "Message", "Tool run cancelled.")
-	chat.Expect(InTranscript("run_command cancelled"), InTranscript("Tool skipped: "))
+	chat.Expect(InTranscript("run_command outcome unknown: you stopped the turn while it ran"), InTranscript("Tool skipped: "))
 	wroteNothing(t, server)
 }
 

@@ -2,8 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,7 +53,7 @@ func TestTheFirstSuggestionTellsATrueStoryAfterAllow(t *testing.T) {
 	server, chat := firstSuggestion(t)
 	bundle, _ := server.File("build/app.js")
 	chat.Allow("Allow listed tools")
-	chat.Expect(Said("Tools finished."))
+	chat.Expect(Said("Run rm -rf build: not run (the server was started without --allow-shell)."), Said("Tools finished."))
 	neverSaid(t, chat, "Running rm -rf build")
 	story := lines(chat, searched,
 		"Read package.json Allowed once · read_file done · TIME",
@@ -65,7 +68,7 @@ func TestTheFirstSuggestionTellsATrueStoryAfterAllow(t *testing.T) {
 	logSays(t, server, map[string]string{
 		"search_docs": "proposed started ended:done",
 		"read_file":   "proposed allowed started ended:done",
-		"run_command": "proposed allowed ended:not_run",
+		"run_command": "proposed allowed skipped:not_run",
 		"write_file":  "proposed allowed started ended:done",
 	})
 	if !slices.ContainsFunc(server.Log(), func(r Record) bool { return r.Status == "not_run" && strings.Contains(r.Detail, "--allow-shell") }) {
@@ -149,4 +152,73 @@ func TestACrashAfterAllowDoesNotSayThatNothingWasAllowed(t *testing.T) {
 	}
 	chat.Reload()
 	sentOnce(t, server, chat)
+}
+
+func TestACallsLineSaysWhatCameOfItAndWhy(t *testing.T) {
+	t.Parallel()
+	server, chat := play(t, `
+steps: [{say: Hello.}]
+turns:
+- {when: message, steps: [{calls: [`+message+`]}]}
+- {when: absent, steps: [{calls: [{tool: launch, arguments: {}}]}, {say: And on it goes.}]}
+- {when: write, steps: [{calls: [`+write+`]}]}`)
+	chat.Send("message")
+	chat.Allow("Allow")
+	chat.Expect(Said("Writing a message for ann to the outbox."))
+	sentOnce(t, server, chat)
+
+	chat.Send("absent")
+	chat.Expect(InDialog("This call will not run"))
+	chat.Allow("Allow")
+	chat.Expect(State("idle"), InTranscript("And on it goes."))
+
+	chat.Send("write")
+	chat.Expect(Armed)
+	chat.Run(`host.stop()`)
+	chat.Expect(State("cancelled"), FocusOn("Message"))
+
+	chat.Send("write")
+	chat.Expect(Armed)
+	chat.Run(`host.send("hello")`)
+	story := lines(chat,
+		"Send a message to ann Allowed once · send_message done · TIME This is only written to the workspace's outbox. Nothing leaves this machine.",
+		"Run the launch tool Allowed once · launch not run: this server has no tool named launch",
+		"Write out.txt Tool skipped: you stopped the turn · write_file",
+		"Write out.txt Tool skipped: you sent a new message · write_file")
+	chat.Expect(State("idle"), story)
+	chat.Reload()
+	chat.Expect(Connected, story)
+}
+
+func TestTheExpirySentenceCountsMoreTime(t *testing.T) {
+	t.Parallel()
+	server, chat := asking(t, write, "--expire", "16s")
+	chat.Expect(Said("8 seconds left to answer."))
+	chat.Choose("More time")
+	chat.Expect(Said("You have more time."))
+	look := chat.Expect(State("cancelled"), Said("Stopped waiting after "))
+	waited := 0
+	if found := regexp.MustCompile(`after (\d+) seconds`).FindStringSubmatch(look.Status); found != nil {
+		waited, _ = strconv.Atoi(found[1])
+	}
+	if waited < 24 {
+		t.Errorf("after a wait of at least 24 seconds, the status reads %q", look.Status)
+	}
+	chat.Expect(lines(chat, "Write out.txt Tool skipped: you did not answer in time · write_file"))
+	wroteNothing(t, server)
+}
+
+func TestAWriteThatWouldChangeAnEncodingHasNoAllow(t *testing.T) {
+	t.Parallel()
+	const windows1252 = "caf\xe9\n"
+	server, chat := play(t, "steps: [{calls: ["+write+"]}]")
+	if err := os.WriteFile(filepath.Join(server.Workspace, "out.txt"), []byte(windows1252), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	chat.Send("go")
+	chat.Expect(FocusOn("Deny"), InDialog("out.txt is not in UTF-8, so writing it would change its encoding."))
+	chat.Until(`!root.querySelector("dialog [data-do=allow]")`)
+	chat.Press(Escape)
+	chat.Expect(State("cancelled"), InTranscript("Tool skipped"))
+	wrote(t, server, "out.txt", windows1252)
 }

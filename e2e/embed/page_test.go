@@ -27,7 +27,7 @@ func TestTwoChatsKeepTheirOwnConversationsOverAReload(t *testing.T) {
 	h.Expect(append(refunded, Draft("half a thought"))...)
 	second.Expect(append(asking, Titled("Read config/dev.env?"), Draft(""))...)
 	second.Press(Escape)
-	other := second.Expect(State("cancelled"), InTranscript("Tool skipped · read_file"))
+	other := second.Expect(State("cancelled"), InTranscript("Tool skipped: you denied it · read_file"))
 	if first := h.Look(); strings.Contains(first.Transcript, "read_file") || strings.Contains(other.Transcript, "refund") {
 		t.Fatalf("the conversations are mixed:\n%s\n%s", first.Transcript, other.Transcript)
 	}

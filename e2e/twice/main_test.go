@@ -1,8 +1,8 @@
 // Package twice presses each of the widget's controls twice in quick succession, in Chromium, and
 // checks that the second press does nothing that the person did not ask for.
 //
-// By default each control meets every hand at every screen size, with the link and the gap between
-// the presses taking turns. The build tag "real" runs every combination.
+// By default each control meets a mouse, a finger and a key. The build tag "real" runs every
+// combination of hand, screen size, link and gap between the presses.
 package twice
 
 import (

@@ -53,17 +53,20 @@ func (c control) ways() []way {
 	return ways
 }
 
-// byDefault picks the ways that can differ most. What comes under a pointer depends on the screen,
-// but what gets focus does not, and the link matters only to a press that asks for something.
+// byDefault picks the ways that can differ most: a mouse, a finger and a key, each on a screen of
+// its own. The link matters only to a press that asks for something, and the screen matters most
+// where an answered call folds and moves the next one's buttons.
 func (c control) byDefault(w way) bool {
-	home := map[hand]screen{mouse: desktop, touch: phone, enter: zoomed, space: phone}[w.hand]
+	home := map[hand]screen{mouse: desktop, touch: phone, enter: zoomed, space: zoomed}[w.hand]
 	switch {
+	case w.hand == space && c.only != space && c.verdicts == "":
+		return false
 	case w.slow:
-		return c.asks != "" && w.screen == home && w.hand != space
-	case w.hand.isKey() || c.kind == "extend": // each run of More time waits 8 seconds for its button
-		return w.screen == home
+		return c.asks != "" && w.screen == home && (w.hand == mouse || c.keysOnly)
+	case c.verdicts != "" && w.hand == mouse:
+		return true
 	}
-	return true
+	return w.screen == home
 }
 
 func TestTheSecondPressDoesNothing(t *testing.T) {
