@@ -157,10 +157,12 @@ turns:
 
 	h.Send("hello")
 	h.Expect(State("streaming"))
-	h.Type("lost")
+	// A space, unlike a letter, starts no draft in the busy composer.
+	h.Press(Space)
 	h.Run(`host.toggleAttribute("type-ahead")`)
+	h.Press(Space)
 	h.Type("kept")
-	h.Expect(Draft("kept"))
+	h.Expect(Draft(" kept"))
 }
 
 func TestSpeakModes(t *testing.T) {

@@ -91,17 +91,17 @@ func (r *rig) press(at time.Time, on Point, count int64) landing {
 	return Eval[landing](r.Chat, `watch.presses.at(-1)`)
 }
 
-// tap waits for the click that Chromium makes of a tap. It makes none if a busy machine kept the
-// finger down for so long that it became a long press, and then the tap is given again.
+// tap waits until a tap has become a click, or the widget has cancelled it. Neither happens if a
+// busy machine made a long press of it, and then the tap is given again.
 func (r *rig) tap(at time.Time, on Point) {
 	r.t.Helper()
-	clicks := Eval[int](r.Chat, `watch.clicks()`)
+	ended := Eval[int](r.Chat, `watch.ended()`)
 	for range 3 {
 		r.TapAt(at, on)
 		if Eval[bool](r.Chat, fmt.Sprintf(`(async () => {
-			for (let frames = 0; frames < 60 && watch.clicks() === %[1]d; frames++) await new Promise(requestAnimationFrame);
-			return watch.clicks() > %[1]d;
-		})()`, clicks)) {
+			for (let frames = 0; frames < 60 && watch.ended() === %[1]d; frames++) await new Promise(requestAnimationFrame);
+			return watch.ended() > %[1]d;
+		})()`, ended)) {
 			return
 		}
 	}

@@ -1,10 +1,10 @@
-// Notes what each press lands on, which requests the page has sent, and which controls it has had.
+// Notes what each press lands on, how many have ended, and which requests the page has sent.
 (() => {
   /** @type {{ control: string, name: string, opening: boolean, at: number }[]} */
   const presses = [];
   /** @type {string[]} */
   const sent = [];
-  let clicks = 0;
+  let ended = 0;
 
   /** @param {Event} event */
   const note = (event) => {
@@ -19,7 +19,9 @@
   };
   addEventListener("pointerdown", note, true);
   addEventListener("keydown", note, true);
-  addEventListener("click", () => clicks++, true);
+  addEventListener("click", () => ended++, true);
+  // The widget ignores a tap by cancelling its end, and then no click follows.
+  addEventListener("touchend", (event) => setTimeout(() => event.defaultPrevented && ended++), true);
 
   const { send } = WebSocket.prototype;
   WebSocket.prototype.send = function (frame) {
@@ -28,5 +30,5 @@
     send.call(this, frame);
   };
 
-  Object.assign(globalThis, { watch: { presses, sent, clicks: () => clicks } });
+  Object.assign(globalThis, { watch: { presses, sent, ended: () => ended } });
 })();
