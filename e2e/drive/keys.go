@@ -27,6 +27,7 @@ var (
 	End        = Key{key: "End", code: "End", keyCode: 35}
 	Left       = Key{key: "ArrowLeft", code: "ArrowLeft", keyCode: 37}
 	Backspace  = Key{key: "Backspace", code: "Backspace", keyCode: 8}
+	F13        = Key{key: "F13", code: "F13", keyCode: 124} // does nothing in a page
 )
 
 // InComposition is the key as Safari reports it when it belongs to an input method.

@@ -68,6 +68,9 @@ func (r *rig) aim(control string) Point {
 		else control.scrollIntoView({block: "nearest"});
 		await drawn();
 	})(%s, %t)`, (guardTime + 100*time.Millisecond).Milliseconds(), control, r.hand.isKey()))
+	// A script brought the hand here. Any key tells the widget that the person has moved on, so that
+	// it does not take the press for a late repeat of the one before.
+	r.Press(F13)
 	at := r.Middle(control)
 	if r.hand == mouse {
 		r.MoveAt(time.Now(), at)
