@@ -391,7 +391,7 @@ func TestAPermissionDoesNotBeatALateDeny(t *testing.T) {
 	l.Expect(l.serverIs(wire.Cancelled, wire.Denied), lines(l.Chat,
 		"Read README.md Allowed for this chat · read_file done · TIME",
 		"Write out.txt Tool skipped: you denied it · write_file",
-		"Read README.md Tool skipped: you denied the calls · read_file"))
+		"Read README.md Tool skipped: you denied it · read_file"))
 	neverSaid(t, l.Chat, elsewhere)
 	wroteNothing(t, l.server)
 }
