@@ -4,13 +4,14 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
 )
 
 // Report is the result of an audit. Nothing in it holds the URL's tokens, except what a screenshot shows.
@@ -90,9 +91,8 @@ func (r *Report) Text() string {
 
 // WriteJSON writes the checks alone.
 func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(map[string][]Check{"checks": r.Checks})
+	_, err := fmt.Fprintf(w, "%s\n", wire.Marshal(map[string][]Check{"checks": r.Checks}))
+	return err
 }
 
 //go:embed report.html
