@@ -14,7 +14,7 @@ import (
 
 const retired = "Proposal retired because you sent a new message."
 
-func searches(n int) string { return strings.Repeat("{tool: search_docs, arguments: {query: x}}, ", n) }
+var tooMany = strings.Repeat("{tool: search_docs, arguments: {query: x}}, ", 64)
 
 func TestTheTurnUnderEveryJitter(t *testing.T) {
 	t.Parallel()
@@ -49,7 +49,7 @@ turns:
 - {when: stream, steps: [{say: [Once upon a time, pause: 1h]}]}
 - {when: plan, steps: [{calls: [{tool: search_docs, arguments: {query: x}, pause: 1h}]}]}
 - {when: break, steps: [{say: Well, error: The model is overloaded.}]}
-- {when: flood, steps: [{calls: [`+searches(64)+write+`]}]}`)
+- {when: flood, steps: [{calls: [`+tooMany+write+`]}]}`)
 	chat.Send("stream")
 	chat.Moved("idle > streaming: sent", "Message", "Responding.")
 	chat.Press(Space, Enter)
@@ -103,7 +103,7 @@ steps: [{say: Hello.}]
 turns:
 - {when: write, steps: [{calls: [` + write + `], denied: [{calls: [{tool: write_file, arguments: {path: out.txt, content: "hello\n"}, pause: 2s}]}]}]}
 - {when: read, steps: [{calls: [` + slowRead + `]}]}
-- {when: flood, steps: [{calls: [` + searches(63) + slowRead + `, ` + write + `]}]}`
+- {when: break, steps: [{calls: [` + slowRead + `, pause: 3s], error: The model is overloaded.}]}`
 	for _, w := range waitings {
 		t.Run(w.state, func(t *testing.T) {
 			t.Parallel()
@@ -128,8 +128,8 @@ turns:
 			leaves("cancelled: denied", "Answered in another tab.")
 			leaves("cancelled: repeated", "its turn has ended.")
 
-			w.propose(chat, "flood", "")
-			leaves("failed: error", "more than 64 calls")
+			w.propose(chat, "break", "")
+			leaves("failed: error", "The model is overloaded")
 			other.Expect(State("failed"))
 
 			w.propose(chat, "read", w.count)
