@@ -50,13 +50,13 @@ func openLinked(t *testing.T, flags ...string) linked {
 // otherTab opens the same chat with a sound connection.
 func (l linked) otherTab() *Chat { return Open(l.t, l.server.URL+"/?conversation=shared") }
 
-// serverIs holds once the last state that the server has sent is this one. The widget's own state
+// serverCancelled holds once the server has sent that state last. The widget's own state
 // is no evidence, since it shows a no before the server has it.
-func (l linked) serverIs(phase wire.Phase, reason wire.Reason) Condition {
-	return That(fmt.Sprintf("the server to be %s: %s", phase, reason), func(Look) bool {
+func (l linked) serverCancelled(reason wire.Reason) Condition {
+	return That(fmt.Sprintf("the server to be cancelled: %s", reason), func(Look) bool {
 		for _, event := range slices.Backward(l.link.Events()) {
 			if event.State != nil {
-				return event.State.Phase == phase && event.State.Reason == reason
+				return event.State.Phase == wire.Cancelled && event.State.Reason == reason
 			}
 		}
 		return false
@@ -123,7 +123,7 @@ func TestStopOutlastsAnOutage(t *testing.T) {
 		lose(l)
 		l.Choose("Stop")
 		mend(l)
-		l.Expect(l.serverIs(wire.Cancelled, wire.Stopped), State("cancelled"))
+		l.Expect(l.serverCancelled(wire.Stopped), State("cancelled"))
 	})
 }
 
@@ -134,7 +134,7 @@ func TestCancelRemainingOutlastsAnOutage(t *testing.T) {
 		lose(l)
 		l.Choose("Cancel remaining")
 		mend(l)
-		l.Expect(l.serverIs(wire.Cancelled, wire.RunCancelled), State("cancelled"), InTranscript("Tool skipped"), InTranscript("outcome unknown"))
+		l.Expect(l.serverCancelled(wire.RunCancelled), State("cancelled"), InTranscript("Tool skipped"), InTranscript("outcome unknown"))
 		wroteNothing(t, l.server)
 	})
 }
@@ -160,7 +160,7 @@ func TestDenyOutlastsAnOutage(t *testing.T) {
 		l.Press(Enter)
 		l.Expect(Closed, Said("Tools denied."))
 		mend(l)
-		l.Expect(l.serverIs(wire.Cancelled, wire.Denied), InTranscript("Tool skipped: you denied it"), logged(l.server, "denied"))
+		l.Expect(l.serverCancelled(wire.Denied), InTranscript("Tool skipped: you denied it"), logged(l.server, "denied"))
 		l.askedAtMostOnce()
 		neverSaid(t, l.Chat, elsewhere)
 		wroteNothing(t, l.server)
@@ -177,7 +177,7 @@ func TestDenyOfConsentOutlastsAnOutage(t *testing.T) {
 		l.Press(Escape)
 		l.Expect(Closed, Said("Message not sent."))
 		mend(l)
-		l.Expect(l.serverIs(wire.Cancelled, wire.ConsentDenied), Draft("private"), logged(l.server, "consent_denied"))
+		l.Expect(l.serverCancelled(wire.ConsentDenied), Draft("private"), logged(l.server, "consent_denied"))
 		l.askedAtMostOnce()
 		if n := len(model.Requests()); n > 0 {
 			t.Errorf("the provider got %d requests", n)
@@ -256,7 +256,7 @@ func TestASocketThatIgnoresANoIsSoonReplaced(t *testing.T) {
 	})`) {
 		t.Fatal("the widget kept a socket that had not acknowledged a Stop for 8 seconds")
 	}
-	l.Expect(l.serverIs(wire.Cancelled, wire.Stopped), State("cancelled"))
+	l.Expect(l.serverCancelled(wire.Stopped), State("cancelled"))
 }
 
 func TestStopWorksBeforeTheWasmHasLoaded(t *testing.T) {
@@ -271,7 +271,7 @@ func TestStopWorksBeforeTheWasmHasLoaded(t *testing.T) {
 	l.Reload()
 	l.Until(`host?.stop`)
 	l.Run(`(host.stop(), letWasmLoad())`)
-	l.Expect(l.serverIs(wire.Cancelled, wire.RunCancelled), State("cancelled"), InTranscript("Tool skipped"))
+	l.Expect(l.serverCancelled(wire.RunCancelled), State("cancelled"), InTranscript("Tool skipped"))
 	wroteNothing(t, l.server)
 }
 
@@ -388,7 +388,7 @@ func TestAPermissionDoesNotBeatALateDeny(t *testing.T) {
 		})
 	}))
 	l.link.Release()
-	l.Expect(l.serverIs(wire.Cancelled, wire.Denied), lines(l.Chat,
+	l.Expect(l.serverCancelled(wire.Denied), lines(l.Chat,
 		"Read README.md Allowed for this chat · read_file done · TIME",
 		"Write out.txt Tool skipped: you denied it · write_file",
 		"Read README.md Tool skipped: you denied it · read_file"))
