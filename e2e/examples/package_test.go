@@ -82,7 +82,7 @@ func TestTheManifestTypesAndReferenceAgreeWithTheElement(t *testing.T) {
 	}
 	check(t, json.Unmarshal([]byte(read(installed, "custom-elements.json")), &manifest))
 	declared, types := manifest.Modules[0].Declarations[0], read(installed, "yourcall.d.ts")
-	view, widget := sources("internal/view"), sources("internal/widget")
+	view, widget := sources("internal/view")+sources("internal/view/style"), sources("internal/widget")
 	var events []string
 	for _, name := range find(`\.(?:queue|fire)\("(\w+)"`, widget) {
 		events = append(events, "yourcall-"+name)
