@@ -14,7 +14,7 @@
   pattern: '\bInvocation\{|new\((tool\.)?Invocation\)|var \w+ (tool\.)?Invocation\b'
   except: [server/internal/gate/execute.go, server/internal/gate/undo.go]
   rationale: A tool cannot run without an Invocation. One made anywhere else goes round the answer and the journal.
-  test: server/internal/gate/fault_test.go:TestNothingRunsWithoutAnAllow
+  test: server/internal/runner/fault_test.go:TestNothingRunsWithoutAnAllow
 
 - id: only-an-answer-allows
   file: server/internal/gate
@@ -22,44 +22,44 @@
   pattern: '\.allow\b|wire\.Allowed(Once|Chat|Always)?\b'
   except: [server/internal/gate/answer.go]
   rationale: A call becomes allowed in one place, which only a person's answer reaches.
-  test: server/internal/gate/fault_test.go:TestNothingRunsWithoutAnAllow
+  test: server/internal/runner/fault_test.go:TestNothingRunsWithoutAnAllow
 
 - id: no-timer-allows
   file: server/internal/gate/expiry.go
   forbidden: true
   pattern: '\b(execute|answer|runNext|start|goOn|ask)\('
   rationale: Silence is never a yes. When time runs out, the proposal closes and nothing follows.
-  test: server/internal/gate/answer_test.go:TestExpiryRunsNothing
+  test: server/internal/runner/answer_test.go:TestExpiryRunsNothing
 
 - id: undeclared-means-gated
   file: server/internal/tool/declare.go
   pattern: 'return t\.Effect != wire\.Reads \|\| t\.RequiresConfirmation'
   rationale: Only a tool that says it merely reads may skip the question. Every other, and any that says nothing, asks.
-  test: server/internal/gate/turn_test.go:TestEveryOtherToolAsks
+  test: server/internal/runner/turn_test.go:TestEveryOtherToolAsks
 
 - id: allow-needs-the-digest
   file: server/internal/gate/proposal.go
   pattern: 'if !s\.Complete \|\| r\.Digest != s\.digest\(\) \{\s+return nil, '
   rationale: An Allow counts only for the complete payload that the person was shown.
-  test: server/internal/gate/answer_test.go:TestABadAnswerRunsNothing
+  test: server/internal/runner/answer_test.go:TestABadAnswerRunsNothing
 
 - id: malformed-cannot-be-allowed
   file: server/internal/gate/answer.go
   pattern: 'case verdict\.Allow && k\.Call\.Problem != nil:\s+return '
   rationale: Nobody can know what a cut, ambiguous or refused call would do, whatever a client sends.
-  test: server/internal/gate/turn_test.go:TestAMalformedCallCanOnlyBeDenied
+  test: server/internal/runner/turn_test.go:TestAMalformedCallCanOnlyBeDenied
 
 - id: whole-payload-is-served
   file: server/internal/gate/prepare.go
   pattern: 'view\.Pieces, view\.Payload = len\(p\.Call\.Payload\), nil'
   rationale: A call carries only the start of its payload. With a count that is too low, a widget offers Allow for text that nobody saw.
-  test: server/internal/gate/turn_test.go:TestThePayloadIsNeverShortened
+  test: server/internal/runner/turn_test.go:TestThePayloadIsNeverShortened
 
 - id: started-is-on-disk-first
   file: server/internal/gate/execute.go
   pattern: 'c\.pending\.Durable = true\s+c\.logCall\(journal\.Started'
   rationale: A call that ran without a record could be offered, and run, a second time after a loss of power.
-  test: server/internal/gate/answer_test.go:TestAnswersAndStartsReachTheDiskFirst
+  test: server/internal/runner/answer_test.go:TestAnswersAndStartsReachTheDiskFirst
 
 - id: approval-is-sent-once
   file: server/internal/gate
@@ -67,25 +67,25 @@
   pattern: 'source\.Approved'
   except: [server/internal/gate/history.go]
   rationale: A backend runs a call again for each approval that it gets, so that outcome goes in one request and is never stored.
-  test: server/internal/gate/remote_test.go:TestARemoteCall
+  test: server/internal/runner/remote_test.go:TestARemoteCall
 
 - id: always-is-for-reads-and-changes
   file: server/internal/gate/permission.go
   pattern: 'func mayAlways\(effect wire\.Effect\) bool \{\s+return effect == wire\.Reads \|\| effect == wire\.Changes\s+\}'
   rationale: What cannot be undone is never allowed in chats that the person has not seen.
-  test: server/internal/gate/permission_test.go:TestAlwaysIsOnlyForReadsAndChanges
+  test: server/internal/runner/permission_test.go:TestAlwaysIsOnlyForReadsAndChanges
 
 - id: consent-before-every-step
   file: server/internal/gate/turn.go
   pattern: 'case !c\.consented\(\):\s+return '
   rationale: Nothing goes to a host once the person has taken their consent back, a tool's result included.
-  test: server/internal/gate/permission_test.go:TestNothingGoesToAHostWithoutConsent
+  test: server/internal/runner/permission_test.go:TestNothingGoesToAHostWithoutConsent
 
 - id: only-the-owner-answers
   file: server/internal/gate/tab.go
   pattern: 'if c\.owner != user \{\s+return '
   rationale: Whoever can open a conversation can allow its calls.
-  test: server/internal/gate/turn_test.go:TestOnlyTheOwnerJoins
+  test: server/internal/runner/turn_test.go:TestOnlyTheOwnerJoins
 
 - id: foreign-pages-cannot-connect
   file: server/server.go
@@ -166,13 +166,13 @@
   file: server/internal/gate/permission.go
   pattern: 'c\.Turn\.bars\(k\) \|\| c\.repeatsSpend\(k\) \{\s+return'
   rationale: A no is final. An agent that proposes a denied call again must not find a permission waiting for it.
-  test: server/internal/gate/refusal_test.go:TestNoPermissionCoversACallOfADeniedProposal
+  test: server/internal/runner/refusal_test.go:TestNoPermissionCoversACallOfADeniedProposal
 
 - id: what-was-shown-needs-an-allow
   file: server/internal/gate/response.go
   pattern: 'if c\.Phase == wire\.AwaitingConfirm && !slices\.ContainsFunc\(s\.calls, \(\*call\)\.asks\) \{'
   rationale: A no is final. Once a dialog is open a Deny may be on its way, so nothing in it runs unanswered.
-  test: server/internal/gate/refusal_test.go:TestWhatADialogHasShownRunsOnlyOnItsAllow
+  test: server/internal/runner/refusal_test.go:TestWhatADialogHasShownRunsOnlyOnItsAllow
 
 - id: a-started-call-is-never-called-harmless
   file: server/internal/gate
@@ -180,7 +180,7 @@
   pattern: 'wire\.Halted'
   except: [server/internal/gate/execute.go]
   rationale: What the person is told is true. Only a tool's own return can show that a started call changed nothing.
-  test: server/internal/gate/truth_test.go:TestAStoppedCallReadsAsWhatIsKnownOfIt
+  test: server/internal/runner/truth_test.go:TestAStoppedCallReadsAsWhatIsKnownOfIt
 
 - id: an-absent-hint-asks
   file: server/internal/tool/mcp/declare.go

@@ -20,14 +20,15 @@ import (
 
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/hook"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
+	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 	"github.com/yourcall/yourcall/server/internal/web/assets"
 	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
 // ErrDataInUse is wrapped by New's error when another Handler or process has Config.Data open.
-var ErrDataInUse = journal.ErrInUse
+var ErrDataInUse = sqlite.ErrInUse
 
 // Handler serves /ws, /status, /yourcall.js and the widget's wasm. Mount it under a prefix with
 // http.StripPrefix.
@@ -77,7 +78,7 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 }
 
 // openGate opens the journal, the tools and the gate. It adds each to opened, even if it then fails.
-func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *closers) (*gate.Gate, error) {
+func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *closers) (*runner.Pool, error) {
 	profile, err := jitter.Parse(config.Jitter)
 	if err != nil {
 		return nil, fmt.Errorf("server: Config.Jitter: %w", err)
@@ -91,7 +92,7 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 	}
 
 	// The journal comes before the tools, so that a second server on its folder starts no MCP servers.
-	book, err := journal.Open(config.Data)
+	book, err := sqlite.Open(config.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +101,10 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 	if err != nil {
 		return nil, err
 	}
-	g, err := gate.Open(gate.Config{
-		Journal: book, Tools: tools.all, Settings: tools.settings,
-		Source: agent, Suggestions: suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
-		Expire: config.Expire, MaxSteps: config.MaxSteps, NoPermissions: hooks.NoPermissions, Log: config.Log,
-	})
+	g, err := runner.Open(runner.Config{Store: book, Source: agent, Log: config.Log, Config: gate.Config{
+		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
+		Expire: config.Expire, MaxSteps: config.MaxSteps, NoPermissions: hooks.NoPermissions,
+	}})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,8 @@ import (
 
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 )
 
 const aboutLog = `Prints every proposal, answer, permission and result, oldest first, with the exact arguments.
@@ -31,7 +32,7 @@ func printLog(args []string, stdout, _ io.Writer) error {
 	if err != nil {
 		return err
 	}
-	reader, err := journal.Read(dir)
+	reader, err := sqlite.Read(dir)
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func printLog(args []string, stdout, _ io.Writer) error {
 		format = recordJSON
 	}
 	out := bufio.NewWriter(stdout)
-	err = reader.Records(*conversation, func(record journal.Record) error {
+	err = reader.Records(*conversation, func(record gate.Record) error {
 		_, err := out.WriteString(format(record))
 		return err
 	})
@@ -59,7 +60,7 @@ func forTerminal(text string) string {
 }
 
 // recordText gives one line, and indents all else so that no payload can pass for a record.
-func recordText(r journal.Record) string {
+func recordText(r gate.Record) string {
 	var out strings.Builder
 	what := string(r.Kind)
 	if how := cmp.Or(string(r.Status), string(r.Scope), string(r.Authority)); how != "" && how != what && how != string(wire.NotAllowed) {
@@ -75,7 +76,7 @@ func recordText(r journal.Record) string {
 	}
 	field("chat", strings.TrimSpace(r.Conversation+" "+r.Call+" "+r.Permission))
 	field("arguments", r.Arguments)
-	if r.Kind == journal.Proposed || r.Kind == journal.Edited {
+	if r.Kind == gate.Proposed || r.Kind == gate.Edited {
 		field("shown", preview(r.Payload))
 	}
 	field("reason", r.Reason)
@@ -107,7 +108,7 @@ func preview(pieces []wire.Piece) string {
 }
 
 // recordJSON escapes all but printable ASCII, which changes no value and is safe in any terminal.
-func recordJSON(r journal.Record) string {
+func recordJSON(r gate.Record) string {
 	var out strings.Builder
 	for _, char := range string(wire.Marshal(r)) + "\n" {
 		if char <= '~' {

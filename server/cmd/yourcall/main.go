@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 )
 
 // version is set in a release, with -ldflags "-X main.version=...".
@@ -109,6 +109,6 @@ func printVersion(args []string, stdout, _ io.Writer) error {
 	if build, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = build.Main.Version
 	}
-	_, err := fmt.Fprintf(stdout, "yourcall %s (protocol %d, journal format %d)\n", name, wire.Version, journal.Version)
+	_, err := fmt.Fprintf(stdout, "yourcall %s (protocol %d, journal format %d)\n", name, wire.Version, sqlite.Format())
 	return err
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/web/access"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
@@ -170,18 +170,18 @@ func TestLogWhileTheServerRuns(t *testing.T) {
 		!strings.Contains(text, "anonymous denied send_message") {
 		t.Errorf("the log reads %q and %q", text, lines)
 	}
-	var kinds []journal.Kind
+	var kinds []gate.Kind
 	for line := range strings.Lines(lines) {
-		var r journal.Record
+		var r gate.Record
 		if err := json.Unmarshal([]byte(line), &r); err != nil {
 			t.Fatal(err)
 		}
 		kinds = append(kinds, r.Kind)
-		if r.Kind == journal.Allowed && (r.Arguments != arguments || r.User != "anonymous" || r.Time.IsZero() || len(r.Payload) != 2) {
+		if r.Kind == gate.Allowed && (r.Arguments != arguments || r.User != "anonymous" || r.Time.IsZero() || len(r.Payload) != 2) {
 			t.Errorf("the answer is logged as %+v", r)
 		}
 	}
-	if !slices.Equal(kinds, []journal.Kind{journal.Proposed, journal.Allowed, journal.Started, journal.Ended}) {
+	if !slices.Equal(kinds, []gate.Kind{gate.Proposed, gate.Allowed, gate.Started, gate.Ended}) {
 		t.Errorf("the log has %v", kinds)
 	}
 }

@@ -7,45 +7,44 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
 // answer takes a person's decision. It is stored on the disk before it is acknowledged.
-func (c *conversation) answer(r wire.Request) error {
+func (u *update) answer(r wire.Request) error {
 	// Reasons over the limit are cut, since no limit may hold a no up.
 	r.Reason, r.Verdicts = prefix(r.Reason, wire.MaxMessageBytes), slices.Clone(r.Verdicts)
 	for i, verdict := range r.Verdicts {
 		r.Verdicts[i].Reason = prefix(verdict.Reason, wire.MaxMessageBytes)
 	}
 	if r.SaysNo() {
-		return c.denyAll(r)
+		return u.denyAll(r)
 	}
-	s, err := c.exactlyShown(r)
+	s, err := u.exactlyShown(r)
 	if err != nil {
 		return err
 	}
 	if err := s.checkVerdicts(r.Verdicts); err != nil {
 		return err
 	}
-	c.pending.Durable = true
-	c.noteAnswer(r)
+	u.out.Writes.Durable = true
+	u.noteAnswer(r)
 	for _, verdict := range r.Verdicts {
 		if k := s.find(verdict.Call); verdict.Allow {
-			c.allow(k, verdict.Remember)
+			u.allow(k, verdict.Remember)
 		} else {
-			c.deny(k, verdict.Reason)
-			c.noteDenied(k)
-			c.bar(k)
+			u.deny(k, verdict.Reason)
+			u.head.Turn.noteDenied(k)
+			u.head.Turn.bar(k)
 		}
 	}
-	c.execute(wire.Allowed)
+	u.execute(wire.Allowed)
 	return nil
 }
 
 // checkVerdicts demands exactly one possible verdict for each call that asks.
 func (s *step) checkVerdicts(verdicts []wire.Verdict) error {
-	answered := map[*call]bool{}
+	answered := map[*Call]bool{}
 	for _, verdict := range verdicts {
 		k := s.find(verdict.Call)
 		switch {
@@ -58,7 +57,7 @@ func (s *step) checkVerdicts(verdicts []wire.Verdict) error {
 		}
 		answered[k] = true
 	}
-	if slices.ContainsFunc(s.calls, func(k *call) bool { return k.asks() && !answered[k] }) {
+	if slices.ContainsFunc(s.calls, func(k *Call) bool { return k.asks() && !answered[k] }) {
 		return words.New("gate.verdicts")
 	}
 	return nil
@@ -66,10 +65,10 @@ func (s *step) checkVerdicts(verdicts []wire.Verdict) error {
 
 // denyAll takes an answer that allows nothing. It needs no digest, so it must run nothing,
 // not even the calls that need no answer.
-func (c *conversation) denyAll(r wire.Request) error {
-	s, err := c.shown(r)
+func (u *update) denyAll(r wire.Request) error {
+	s, err := u.shown(r)
 	if err != nil {
-		return c.lateDeny(r)
+		return u.lateDeny(r)
 	}
 	if !r.DenyAll && (len(r.Verdicts) == 0 || s.Complete && s.checkVerdicts(r.Verdicts) != nil) {
 		return words.New("gate.verdicts")
@@ -78,25 +77,25 @@ func (c *conversation) denyAll(r wire.Request) error {
 	for _, verdict := range r.Verdicts {
 		reasons[verdict.Call] = verdict.Reason
 	}
-	c.pending.Durable, c.pending.dismisses = true, true
-	c.noteAnswer(r)
-	c.noteDenied(slices.DeleteFunc(slices.Clone(s.calls), func(k *call) bool { return !k.open() })...)
+	u.out.Writes.Durable, u.out.ClosesQuestion = true, true
+	u.noteAnswer(r)
+	u.head.Turn.noteDenied(slices.DeleteFunc(slices.Clone(s.calls), func(k *Call) bool { return !k.open() })...)
 	explained := false
 	for _, k := range s.calls {
 		if k.open() && (k.Name != "" || k.Ended) {
-			c.deny(k, cmp.Or(reasons[k.Call.ID], r.Reason))
+			u.deny(k, cmp.Or(reasons[k.Call.ID], r.Reason))
 			explained = explained || k.Reason != ""
 		}
 	}
-	c.closeStep(denied)
-	c.enter(wire.Cancelled, wire.Denied, nil)
+	u.closeStep(denied)
+	u.enter(wire.Cancelled, wire.Denied, nil)
 	if explained {
-		c.goOn()
+		u.goOn()
 	}
 	return nil
 }
 
-func (c *conversation) deny(k *call, reason string) {
+func (u *update) deny(k *Call, reason string) {
 	k.Authority, k.Reason = wire.NotAllowed, strings.TrimSpace(reason)
 	outcome, told, cause := source.Denied, "The user denied this call, so it was not run.", words.New("cause.denied")
 	if problem := k.Call.Problem; problem != nil {
@@ -110,10 +109,10 @@ func (c *conversation) deny(k *call, reason string) {
 	}
 	k.settle(wire.Skipped, outcome, told)
 	k.because(cause)
-	c.logCall(journal.Denied, k, "")
+	u.logCall(Denied, k, "")
 }
 
-func (c *conversation) allow(k *call, remember wire.Scope) {
+func (u *update) allow(k *Call, remember wire.Scope) {
 	k.Status, k.Authority = wire.Waiting, wire.AllowedOnce
 	switch remember {
 	case wire.ThisChat:
@@ -121,9 +120,9 @@ func (c *conversation) allow(k *call, remember wire.Scope) {
 	case wire.Always:
 		k.Authority = wire.AllowedAlways
 	}
-	c.logCall(journal.Allowed, k, "")
+	u.logCall(Allowed, k, "")
 	if remember != wire.Once {
-		c.grant(remember, journal.Permission{
+		u.grant(remember, Permission{
 			Subject: k.Subject, Covers: *k.Call.Covers, Tool: k.Name, Fingerprint: k.Fingerprint, Left: k.Spend,
 		})
 	}

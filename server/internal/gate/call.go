@@ -1,13 +1,13 @@
 package gate
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
@@ -18,10 +18,11 @@ const (
 	toldBytes   = 1 << 20
 )
 
-// call is the record of one call. Its Status is empty until the decision. Its arguments and
-// payload are in the journal under its digest, and what runs is read from there.
-type call struct {
+// Call is the record of one call. A store keeps its JSON. Its Status is empty until the decision. Its
+// arguments and payload are stored under its digest, and what runs is read from there.
+type Call struct {
 	wire.Step
+	// It stands at a Place among the calls of a Message in the history, and has an Entry in the transcript.
 	Message int `json:"message"`
 	Place   int `json:"place"`
 	Entry   int `json:"entry"`
@@ -53,13 +54,13 @@ type call struct {
 	output string       // the whole result, for the log
 }
 
-func (k *call) open() bool   { return k.Status == "" }
-func (k *call) asks() bool   { return k.open() && !k.Call.NoAnswer }
-func (k *call) isCut() bool  { return k.open() && (k.Cut || !k.Ended) }
-func (k *call) remote() bool { return k.Approval != "" }
+func (k *Call) open() bool   { return k.Status == "" }
+func (k *Call) asks() bool   { return k.open() && !k.Call.NoAnswer }
+func (k *Call) isCut() bool  { return k.open() && (k.Cut || !k.Ended) }
+func (k *Call) remote() bool { return k.Approval != "" }
 
 // view is the call as a widget gets it, with about so many bytes of its payload.
-func (k *call) view(bytes int) wire.Call {
+func (k *Call) view(bytes int) wire.Call {
 	view := k.Call
 	view.Payload = k.inline[:fit(k.inline, bytes)]
 	return view
@@ -77,12 +78,12 @@ func fit(pieces []wire.Piece, bytes int) int {
 }
 
 // refuse leaves Deny as the only answer to a call.
-func (k *call) refuse(problem words.Phrase) {
+func (k *Call) refuse(problem words.Phrase) {
 	k.Call.Problem, k.Call.Fixed = &problem, true
 	k.Call.NoAnswer, k.Call.Covers, k.Call.MayAlways, k.Permission = false, nil, false, ""
 }
 
-func (k *call) settle(status wire.Status, outcome source.Outcome, told string) {
+func (k *Call) settle(status wire.Status, outcome source.Outcome, told string) {
 	if k.Edited && outcome != source.Denied {
 		told = "The user edited this call's arguments; the call shown here is the edited one.\n\n" + told
 	}
@@ -90,15 +91,15 @@ func (k *call) settle(status wire.Status, outcome source.Outcome, told string) {
 }
 
 // because gives the person the cause of the status that settle has set.
-func (k *call) because(cause words.Phrase) { k.Cause = &cause }
+func (k *Call) because(cause words.Phrase) { k.Cause = &cause }
 
 // ended settles a call with what came of running it.
-func (k *call) ended(result string, failed bool) {
+func (k *Call) ended(result string, failed bool, now time.Time) {
 	result = strings.ToValidUTF8(result, "\uFFFD")
 	k.Result = prefix(result, resultBytes)
 	k.More = len(result) - len(k.Result)
 	if !k.Started.IsZero() {
-		k.Millis = time.Since(k.Started).Milliseconds()
+		k.Millis = now.Sub(k.Started).Milliseconds()
 	}
 	k.output = prefix(result, toldBytes)
 	if more := len(result) - len(k.output); more > 0 {
@@ -111,53 +112,33 @@ func (k *call) ended(result string, failed bool) {
 	}
 }
 
-func (c *conversation) putCall(k *call) {
-	c.history.changed(k.Message)
-	c.pending.PutCall(k.Call.ID, k.Message, k.Place, k.Call.Digest, k)
+// notRun settles an allowed call that could not be started.
+func (k *Call) notRun(cause words.Phrase) {
+	k.settle(wire.NotRun, source.Dropped, "This call was not run. It was allowed, but "+cause.Text+", so nothing ran.")
+	k.because(cause)
 }
 
-// showCalls stores calls, and adds or updates their lines in the transcript.
-func (c *conversation) showCalls(calls ...*call) {
-	var entries []wire.Entry
+func cloneCalls(calls []*Call) []*Call {
+	var clones []*Call
 	for _, k := range calls {
-		if k.Entry == noEntry {
-			k.Entry = c.nextEntry()
-		}
-		c.putCall(k)
-		line := k.Step
-		line.Call = k.view(wire.PieceBytes) // a line is folded; the rest comes when it is opened
-		line.Call.Arriving = false
-		entries = append(entries, wire.Entry{N: k.Entry, Kind: wire.CallEntry, Step: &line})
+		clones = append(clones, new(*k))
 	}
-	c.putEntries(entries...)
+	return clones
 }
 
-func (c *conversation) loadCall(id string) *call {
-	k, err := c.findCall(id)
-	c.read(err)
-	return k
+func callIDs(calls []*Call) []string {
+	var ids []string
+	for _, k := range calls {
+		ids = append(ids, k.Call.ID)
+	}
+	return ids
 }
 
-func (c *conversation) findCall(id string) (*call, error) {
-	k := &call{}
-	if err := c.journal.Call(c.id, id, k); err != nil || k.Call.Pieces == 0 {
-		return k, err
+// takeCall returns a list without the call that has an ID, and a copy of that call, or nil.
+func takeCall(calls []*Call, id string) ([]*Call, *Call) {
+	i := slices.IndexFunc(calls, func(k *Call) bool { return k.Call.ID == id })
+	if i < 0 {
+		return calls, nil
 	}
-	pieces, err := c.journal.Pieces(c.id, k.Call.Digest, 0)
-	k.inline = pieces[:fit(pieces, wire.InlineBytes)]
-	return k, err
-}
-
-func (c *conversation) logCall(kind journal.Kind, k *call, detail string) {
-	if detail == "" && k.Call.Problem != nil {
-		detail = k.Call.Problem.Text
-	}
-	record := journal.Record{
-		Kind: kind, Call: k.Call.ID, Server: k.Call.Server, Tool: k.Name, Sentence: k.Call.Sentence.Text,
-		Digest: k.Call.Digest, Authority: k.Authority, Reason: k.Reason, Permission: k.Permission, Detail: detail,
-	}
-	if kind == journal.Ended || kind == journal.Stopping || kind == journal.Unasked || kind == journal.Skipped {
-		record.Status, record.Result, record.Millis = k.Status, k.output, k.Millis
-	}
-	c.log(record)
+	return without(calls, i), new(*calls[i])
 }

@@ -8,19 +8,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // execute runs the step's calls in order, now that every one that asks has its verdict.
-func (c *conversation) execute(reason wire.Reason) {
-	var lines []*call
-	for _, k := range c.Step.calls {
+func (u *update) execute(reason wire.Reason) {
+	var lines []*Call
+	for _, k := range u.head.Step.calls {
 		if k.open() && k.Call.NoAnswer {
 			k.Status, k.Authority = wire.Waiting, wire.NeedsNoAnswer
 			if k.Permission != "" {
@@ -31,124 +29,143 @@ func (c *conversation) execute(reason wire.Reason) {
 			lines = append(lines, k)
 		}
 	}
-	c.showCalls(lines...)
-	c.enter(wire.Executing, reason, nil)
-	// The decision is stored by itself, so that a permission which it replaces is seen as replaced.
-	c.startRun(func(r *run) { c.during(r, c.runNext, nil) })
+	u.showCalls(lines...)
+	u.enter(wire.Executing, reason, nil)
+	u.unprompted(u.runNext)
 }
 
-func (c *conversation) runNext() {
-	s := c.Step
-	var remote []*call
+// nextLocal returns the next allowed call that this server runs. If there is none, it returns those
+// that the agent's backend runs.
+func (s *step) nextLocal() (local *Call, remote []*Call) {
 	for _, k := range s.calls {
 		switch {
 		case k.Status != wire.Waiting:
 		case k.remote() && !s.Last: // a recording has no backend to hand a call to
 			remote = append(remote, k)
 		default:
-			if c.mayStart(k) {
-				c.start(k)
-			}
-			return
+			return k, nil
 		}
 	}
-	switch {
+	return nil, remote
+}
+
+func (u *update) runNext() {
+	switch k, remote := u.head.Step.nextLocal(); {
+	case k != nil:
+		u.prepareToRun(k)
 	case remote != nil:
-		c.startRemote(remote)
-	case s.Last:
-		c.finish()
+		u.startRemote(remote)
+	case u.head.Step.Last:
+		u.finish()
 	default:
-		c.closeStep(stopped)
-		c.goOn()
+		u.closeStep(stopped)
+		u.goOn()
 	}
 }
 
+// prepareToRun asks for a call's arguments, or passes over a call that cannot run on this server.
+func (u *update) prepareToRun(k *Call) {
+	unavailable := u.rules.Tool(k.Name, k.remote()).Unavailable
+	if k.remote() {
+		unavailable = words.New("cause.recording")
+	}
+	switch {
+	case unavailable.IsZero():
+		u.do(ReadPayload{u.beginWork(), k.Call.Digest})
+	case u.mayStart(k):
+		k.notRun(unavailable)
+		said := words.New("gate.not_run").With("cause", unavailable)
+		k.Result, k.Said, u.head.Turn.Ran = k.Told, &said, true
+		u.logCall(Skipped, k, unavailable.Text)
+		u.showCalls(k)
+		u.runNext()
+	}
+}
+
+func (c PayloadRead) apply(u *update) error {
+	if !u.isCurrent(c.Work) || u.work.started {
+		return nil
+	}
+	k, _ := u.head.Step.nextLocal()
+	invocation, err := u.invocation(k, c.Payload)
+	if err != nil || !u.mayStart(k) {
+		return err
+	}
+	u.markStarted(k)
+	u.work.started, u.work.call = true, k.Call.ID
+	u.do(Run{c.Work, u.rules.Tool(k.Name, false).Tool, invocation})
+	return nil
+}
+
 // mayStart draws on the permission that a call rests on, or fails the turn if that has gone.
-func (c *conversation) mayStart(k *call) bool {
-	if k.Authority != wire.ByPermission || c.usePermission(k) {
+func (u *update) mayStart(k *Call) bool {
+	if k.Authority != wire.ByPermission || u.usePermission(k) {
 		return true
 	}
 	k.Authority = wire.NotAllowed
-	c.skip(k, wire.Skipped, revoked)
-	c.showCalls(k)
-	c.failAt(k, "gate.step_skipped", words.New("gate.revoked"))
+	u.skip(k, wire.Skipped, revoked)
+	u.showCalls(k)
+	u.failAt(k, "gate.step_skipped", words.New("gate.revoked"))
 	return false
 }
 
 // markStarted puts "started" on the disk. If nothing more is ever stored, the call's one result
 // is that its outcome is unknown.
-func (c *conversation) markStarted(k *call) {
-	k.Started = time.Now()
+func (u *update) markStarted(k *Call) {
+	k.Started = u.now
 	k.settle(wire.Running, source.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.")
-	c.Turn.Ran = true
-	c.pending.Durable = true
-	c.logCall(journal.Started, k, "")
-	c.showCalls(k)
+	u.head.Turn.Ran = true
+	u.out.Writes.Durable = true
+	u.logCall(Started, k, "")
+	u.showCalls(k)
 }
 
-func (c *conversation) invocation(k *call) tool.Invocation {
-	arguments, seen, err := c.journal.Payload(c.id, k.Call.Digest)
-	if c.read(err) && digest(k.Name, arguments, string(seen)) != k.Sum { // SQLite keeps no checksums
-		c.read(fmt.Errorf("%w: a call's arguments are not those that were shown", journal.ErrDamaged))
+// invocation checks a call's stored arguments against those that were shown, since a database may keep
+// no checksums of its own.
+func (s State) invocation(k *Call, p Payload) (tool.Invocation, error) {
+	if payloadSum(k.Name, p) != k.Sum {
+		return tool.Invocation{}, fmt.Errorf("%w: a call's arguments are not those that were shown", ErrDamaged)
 	}
-	return tool.Invocation{ID: k.Call.ID, User: c.owner, Arguments: json.RawMessage(arguments), Seen: seen}
+	return tool.Invocation{ID: k.Call.ID, User: s.owner, Arguments: json.RawMessage(p.Arguments), Seen: p.Seen}, nil
 }
 
-func (c *conversation) start(k *call) {
-	t := c.gate.tool(k.Name, k.remote())
-	unavailable := t.Unavailable
-	if k.remote() {
-		unavailable = words.New("cause.recording")
+func (c Returned) apply(u *update) error {
+	if !u.isCurrent(c.Work) {
+		var k *Call
+		if u.stopping, k = takeCall(u.stopping, c.Call); k != nil {
+			u.returned(k, c, true)
+		}
+		return nil
 	}
-	if !unavailable.IsZero() {
-		k.notRun(unavailable)
-		k.Result, c.Turn.Ran = k.Told, true
-		c.logCall(journal.Skipped, k, unavailable.Text)
-		c.showCalls(k)
-		c.runNext()
-		return
+	k := u.head.Step.find(u.work.call)
+	u.work = work{}
+	u.returned(k, c, false)
+	switch k.Status {
+	case wire.Done:
+		u.runNext()
+	case wire.Unknown:
+		u.failAt(k, "gate.step_unknown", briefPhrase(c.Err))
+	case wire.NotRun:
+		u.failAt(k, "gate.step_not_run", briefPhrase(c.Err))
+	default:
+		u.failAt(k, "gate.step_failed", briefPhrase(c.Err))
 	}
-	invocation := c.invocation(k)
-	c.markStarted(k)
-	c.startRun(func(r *run) {
-		result, err := guarded(c.gate, func() (string, error) {
-			if err := tool.Stopped(r.ctx); err != nil {
-				return "", err
-			}
-			return t.Run(r.ctx, invocation)
-		})
-		c.during(r, func() {
-			c.returned(k, result, err, false)
-			switch k.Status {
-			case wire.Done:
-				c.runNext()
-			case wire.Unknown:
-				c.failAt(k, "gate.step_unknown", briefPhrase(err))
-			case wire.NotRun:
-				c.failAt(k, "gate.step_not_run", briefPhrase(err))
-			default:
-				c.failAt(k, "gate.step_failed", briefPhrase(err))
-			}
-		}, func() {
-			c.Stopping = slices.DeleteFunc(c.Stopping, func(id string) bool { return id == k.Call.ID })
-			c.returned(c.loadCall(k.Call.ID), result, err, true)
-		})
-	})
-	c.run.call = k
+	return nil
 }
 
 // returned records what a call's tool returned. If the call had been told to stop, it stands as
 // "outcome unknown" until now, and stays so unless the tool knows better.
-func (c *conversation) returned(k *call, result string, err error, toldToStop bool) {
+func (u *update) returned(k *Call, c Returned, toldToStop bool) {
+	result, said, err := c.Result, c.Said, c.Err
 	if err != nil {
-		result = strings.TrimSuffix(err.Error()+"\n"+result, "\n")
+		result, said = strings.TrimSuffix(err.Error()+"\n"+result, "\n"), words.Of(err)
 	}
 	unknown := errors.Is(err, tool.ErrOutcomeUnknown)
 	gaveUp := errors.Is(err, context.Canceled)
 	switch {
 	case err == nil:
-		k.ended(result, false)
-		k.Undoable = c.gate.tool(k.Name, false).Undo != nil
+		k.ended(result, false, u.now)
+		k.Undoable = u.rules.Tool(k.Name, false).Undo != nil
 		if toldToStop {
 			k.because(words.New("cause.too_late"))
 		}
@@ -156,33 +173,30 @@ func (c *conversation) returned(k *call, result string, err error, toldToStop bo
 		k.settle(wire.Halted, source.Dropped, "This call was stopped, and changed nothing.")
 		k.because(words.New("cause.in_time"))
 	case toldToStop && (unknown || gaveUp):
-		c.logCall(journal.Ended, k, brief(result))
+		u.logCall(Ended, k, Brief(result))
 		return
 	case unknown:
-		k.ended(result, true)
+		k.ended(result, true, u.now)
 		k.settle(wire.Unknown, source.Dropped, "This call was started, but its outcome is unknown: it may have taken effect.\n"+k.output)
 		k.because(words.New("cause.no_result"))
 	case errors.Is(err, tool.ErrNothingDone):
-		k.ended(result, true)
+		k.ended(result, true, u.now)
 		k.settle(wire.NotRun, source.Failed, "This call was not run.\n"+k.output)
 		k.because(words.New("cause.not_started"))
 	default:
-		k.ended(result, true)
+		k.ended(result, true, u.now)
 	}
-	c.logCall(journal.Ended, k, "")
-	c.showCalls(k)
-}
-
-// notRun settles an allowed call that could not be started.
-func (k *call) notRun(cause words.Phrase) {
-	k.settle(wire.NotRun, source.Dropped, "This call was not run. It was allowed, but "+cause.Text+", so nothing ran.")
-	k.because(cause)
+	if said.Key != "" && said.Text == k.Result {
+		k.Said = &said
+	}
+	u.logCall(Ended, k, "")
+	u.showCalls(k)
 }
 
 // failAt fails the turn at a call. The key is that of a sentence with a step, its sentence and why.
-func (c *conversation) failAt(k *call, key string, why words.Phrase) {
-	place := strconv.Itoa(slices.Index(c.Step.calls, k) + 1)
+func (u *update) failAt(k *Call, key string, why words.Phrase) {
+	place := strconv.Itoa(slices.Index(u.head.Step.calls, k) + 1)
 	problem := words.New(key, "step", place).With("sentence", k.Call.Sentence).With("why", why)
-	c.closeStep(cutOff)
-	c.enter(wire.Failed, wire.Error, &problem)
+	u.closeStep(cutOff)
+	u.enter(wire.Failed, wire.Error, &problem)
 }

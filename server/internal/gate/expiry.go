@@ -18,14 +18,14 @@ type expiry struct {
 	Since time.Time `json:"since,omitzero"`
 }
 
-// notice is how long before the deadline the person is warned.
-func (e expiry) notice() time.Duration { return min(time.Minute, e.Wait/2) }
+// warningTime is how long before the deadline the person is warned.
+func (e expiry) warningTime() time.Duration { return min(time.Minute, e.Wait/2) }
 
-func (e expiry) warning() *words.Phrase {
+func (e expiry) warning(now time.Time) *words.Phrase {
 	if !e.Warned {
 		return nil
 	}
-	warning := span("gate.warning", time.Until(e.Deadline))
+	warning := span("gate.warning", e.Deadline.Sub(now))
 	return &warning
 }
 
@@ -53,50 +53,50 @@ func span(key string, d time.Duration) words.Phrase {
 }
 
 // wait shows the proposal, and starts its time afresh.
-func (c *conversation) wait(reason wire.Reason) {
-	s := c.Step
+func (u *update) wait(reason wire.Reason) {
+	s := u.head.Step
 	// Round(0) leaves only the wall clock, which also runs while a laptop sleeps.
-	now := time.Now().Round(0)
+	now := u.now.Round(0)
 	s.expiry = expiry{Since: cmp.Or(s.Since, now)}
 	// A proposal that can only be denied is a report, and stays until it has been read.
-	if !s.Complete || slices.ContainsFunc(s.calls, func(k *call) bool { return k.asks() && k.Call.Problem == nil }) {
-		s.Deadline, s.Wait = now.Add(c.gate.config.Expire), c.gate.config.Expire
+	if !s.Complete || slices.ContainsFunc(s.calls, func(k *Call) bool { return k.asks() && k.Call.Problem == nil }) {
+		s.Deadline, s.Wait = now.Add(u.rules.Expire), u.rules.Expire
 	}
-	c.enter(wire.AwaitingConfirm, reason, nil)
+	u.enter(wire.AwaitingConfirm, reason, nil)
 }
 
-func (c *conversation) extend(r wire.Request) error {
-	_, err := c.shown(r)
+func (u *update) extend(r wire.Request) error {
+	_, err := u.shown(r)
 	if err == nil {
-		c.wait(wire.Extended)
+		u.wait(wire.Extended)
 	}
 	return err
 }
 
-// wakeAt is when checkDeadline next has something to do, or zero for never.
-func (c *conversation) wakeAt() time.Time {
-	switch {
-	case c.Phase != wire.AwaitingConfirm || c.Step.Deadline.IsZero():
+// deadlineAt is when checkDeadline next has something to do, or zero for never.
+func (s State) deadlineAt() time.Time {
+	switch step := s.head.Step; {
+	case s.head.Phase != wire.AwaitingConfirm || step.Deadline.IsZero():
 		return time.Time{}
-	case c.Step.Warned:
-		return c.Step.Deadline
+	case step.Warned:
+		return step.Deadline
+	default:
+		return step.Deadline.Add(-step.warningTime())
 	}
-	return c.Step.Deadline.Add(-c.Step.notice())
 }
 
-func (c *conversation) checkDeadline() {
-	now := time.Now()
-	if at := c.wakeAt(); at.IsZero() || now.Before(at) {
+func (u *update) checkDeadline() {
+	if at := u.deadlineAt(); at.IsZero() || u.now.Before(at) {
 		return
 	}
-	if now.Before(c.Step.Deadline) {
-		c.Step.Warned = true
-		c.enter(wire.AwaitingConfirm, wire.Expiring, nil)
+	if u.now.Before(u.head.Step.Deadline) {
+		u.head.Step.Warned = true
+		u.enter(wire.AwaitingConfirm, wire.Expiring, nil)
 		return
 	}
-	sentence := c.Step.waited()
-	c.pending.dismisses = true
-	c.closeStep(expired)
-	c.notice(sentence)
-	c.enter(wire.Cancelled, wire.Expired, &sentence)
+	sentence := u.head.Step.waited()
+	u.out.ClosesQuestion = true
+	u.closeStep(expired)
+	u.notice(sentence)
+	u.enter(wire.Cancelled, wire.Expired, &sentence)
 }

@@ -1,249 +1,159 @@
-// Package gate runs conversations, and is the only code that calls a tool. A gated call runs
-// after its owner's Allow or under a permission that they granted, and at most once.
+// Package gate decides what happens in a conversation. A gated call runs only after its owner's Allow
+// or under a permission that they granted, and at most once.
+//
+// The gate is pure. Update takes a state, a command and the time, and returns the next state with
+// what to store, what to tell the widgets and what to do. It has no lock, clock, file or socket:
+// package runner supplies those.
 package gate
 
 import (
-	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
-	"fmt"
-	"log/slog"
-	"sync"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/journal"
-	"github.com/yourcall/yourcall/server/internal/source"
-	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
-// The defaults of Config.
-const (
-	DefaultExpire   = 5 * time.Minute
-	DefaultMaxSteps = 25
+// State is one conversation, as far as deciding needs it. It is a value: Update never changes the
+// state that it is given, so a caller that cannot store the outcome just keeps the old one.
+type State struct {
+	head        Head
+	rules       *Rules
+	id, owner   string
+	permissions permissions
+	history     history
+	work        work
+
+	// remote holds the allowed calls whose results the agent's backend still owes.
+	remote []*Call
+	// stopping holds the calls that were told to stop and have not returned.
+	stopping []*Call
+	// undoing holds the calls whose Undo is under way.
+	undoing []*Call
+	// stoppedResponses holds the responses that were told to stop and have not returned.
+	stoppedResponses []stoppedResponse
+
+	// New IDs are made from the seed and a count, since the gate has no random numbers of its own.
+	seed    string
+	idsMade int
+}
+
+// Outcome is what follows from a command. The runner stores the Writes, then publishes the Events,
+// then carries out the Effects. If it cannot store them, none of it has happened.
+type Outcome struct {
+	Writes  Writes
+	Events  []wire.Event
+	Effects []Effect
+	// Err is a words.Phrase if the command was rejected, or ErrNoEvent or ErrDamaged. The rest of the
+	// outcome holds all the same: a question may have expired just before its answer came.
+	Err error
+	// ClosesQuestion is set if the command closes a question with no Allow. See Interrupted.
+	ClosesQuestion bool
+}
+
+var (
+	// ErrNoEvent means that a request was taken but causes no event, so it needs an acknowledgement.
+	ErrNoEvent = errors.New("the request causes no event")
+	// ErrDamaged means that something read from the store is not what was written.
+	ErrDamaged = errors.New("the journal is damaged")
 )
 
-// Config is what a gate is made of.
-type Config struct {
-	// Journal stays the caller's, to close after the gate. It serves one gate at a time.
-	Journal *journal.Journal
-	Source  source.Source
-	Tools   []*tool.Tool
-	// Settings holds, by tool name, what gives a tool's calls their meaning beyond its schema,
-	// such as its workspace. When that changes, its permissions and waiting calls lapse.
-	Settings map[string]string
-
-	Expire   time.Duration // how long a proposal waits
-	MaxSteps int           // responses of the agent in one turn
-	// NoPermissions neither offers nor honours a remembered Allow.
-	NoPermissions bool
-	// HasSystemPrompt adds the system prompt to what a request for consent lists.
-	HasSystemPrompt bool
-	Suggestions     []wire.Suggestion
-	// Log gets the failures that an operator must know of. Nil means slog's default.
-	Log *slog.Logger
+// Update decides what a command does at a time.
+func (s State) Update(command Command, now time.Time) (State, Outcome) {
+	u := &update{State: s.clone(), now: now}
+	u.out.Err = command.apply(u)
+	if u.sharedPermissionsChanged {
+		u.out.Effects = slices.Insert(u.out.Effects, 0, Effect(SharePermissions{u.by}))
+	}
+	if u.permissionsChanged {
+		u.out.Events = slices.Insert(u.out.Events, 0, wire.Event{Type: wire.PermissionsChanged, By: u.by, Permissions: u.permissions.list()})
+		u.by = ""
+		u.recheck()
+	}
+	if u.headChanged && (u.Begun() || u.erased) {
+		u.out.Writes.Head, u.out.Writes.Wake = u.storedHead(), u.storedWake()
+	}
+	return u.State, u.out
 }
 
-// Gate holds the conversations that are open or at work. The others are only in the journal.
-type Gate struct {
-	config  Config
-	tools   map[string]knownTool
-	offered []source.Tool
-	commit  func(*journal.Change) error
-
-	mu     sync.Mutex // never held while a conversation's is taken
-	open   map[string]*conversation
-	alarms map[string]*time.Timer
-	closed bool
-	runs   sync.WaitGroup
-}
-
-// knownTool is a tool with the fingerprint that its permissions and waiting calls are tied to.
-type knownTool struct {
-	*tool.Tool
-	fingerprint string
-	// earlier is the fingerprint under which journals from before tools had an Origin know the tool.
-	earlier string
-}
-
-// Open starts a gate, and settles whatever an earlier server left unfinished in the journal.
-func Open(config Config) (*Gate, error) {
-	if config.Journal == nil || config.Source == nil {
-		return nil, errors.New("a gate needs a journal and a source")
-	}
-	if config.Expire < 0 || config.MaxSteps < 0 {
-		return nil, errors.New("the expiry and the cap on steps cannot be negative")
-	}
-	config.Expire = cmp.Or(config.Expire, DefaultExpire)
-	config.MaxSteps = cmp.Or(config.MaxSteps, DefaultMaxSteps)
-	config.Log = cmp.Or(config.Log, slog.Default())
-	g := &Gate{
-		config: config, commit: config.Journal.Commit,
-		tools: map[string]knownTool{}, open: map[string]*conversation{}, alarms: map[string]*time.Timer{},
-	}
-	for _, t := range config.Tools {
-		if err := t.Check(); err != nil {
-			return nil, err
-		}
-		if _, taken := g.tools[t.Name]; taken {
-			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
-		}
-		fingerprint := func(own string) string { return digest(own, fmt.Sprint(t.Asks()), config.Settings[t.Name]) }
-		g.tools[t.Name] = knownTool{t, fingerprint(t.Fingerprint()), fingerprint(t.EarlierFingerprint())}
-		g.offered = append(g.offered, source.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
-	}
-	if err := g.lapsePermissions(); err != nil {
-		return nil, err
-	}
-	wakes, err := config.Journal.Wakes()
-	if err != nil {
-		return nil, err
-	}
-	for id, at := range wakes {
-		if at.After(time.Now()) {
-			g.setAlarm(id, at)
-		} else {
-			g.wake(id)
+// WakeAt is when the state next needs a Tick, or zero for never.
+func (s State) WakeAt() time.Time {
+	var first time.Time
+	for _, at := range []time.Time{s.work.flushAt, s.work.showAt, s.deadlineAt()} {
+		if !at.IsZero() && (first.IsZero() || at.Before(first)) {
+			first = at
 		}
 	}
-	return g, nil
+	return first
 }
 
-// tool finds what a call names. A remote call is the agent's own backend's, whatever its name.
-func (g *Gate) tool(name string, remote bool) knownTool {
-	if known, ok := g.tools[name]; ok && !remote {
-		return known
+// clone copies all that an update changes in place. Every other slice and map is replaced whole.
+func (s State) clone() State {
+	s.head.Step, s.remote = s.head.Step.clone(), cloneCalls(s.remote)
+	if s.head.Reply != nil {
+		s.head.Reply = new(*s.head.Reply)
 	}
-	missing := tool.Missing(name)
-	if remote {
-		missing.Server, missing.Unavailable = cmp.Or(g.config.Source.Host(), missing.Server), words.Phrase{}
-	}
-	return knownTool{Tool: missing, fingerprint: digest("missing", missing.Server, fmt.Sprint(remote))}
+	return s
 }
 
-// Close stops the turns that are under way and waits a little for their tools. It answers
-// nothing: a waiting proposal is still waiting when a gate next opens the journal.
-func (g *Gate) Close() {
-	g.mu.Lock()
-	g.closed = true
-	for _, alarm := range g.alarms {
-		alarm.Stop()
-	}
-	g.mu.Unlock()
+// update is an Update in progress: the next state, and the outcome so far.
+type update struct {
+	State
+	out Outcome
+	now time.Time
+	// by is the ID of the request that the events answer.
+	by string
 
-	var stopping sync.WaitGroup
-	for _, c := range g.holdAll() {
-		stopping.Go(func() {
-			defer g.release(c)
-			_ = c.update("", func() error {
-				if c.busy() {
-					c.interrupt(interrupted)
-				}
-				return nil
-			})
-		})
-	}
-	stopping.Wait()
-
-	ended := make(chan struct{})
-	go func() {
-		g.runs.Wait()
-		close(ended)
-	}()
-	const patience = 5 * time.Second
-	select {
-	case <-ended:
-	case <-time.After(patience):
-		g.config.Log.Warn("a tool or the agent did not stop when told to")
-	}
+	headChanged, erased                          bool
+	permissionsChanged, sharedPermissionsChanged bool
 }
 
-func (g *Gate) isClosed() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.closed
+func (u *update) write(row Write) {
+	u.out.Writes.Rows, u.headChanged = append(u.out.Writes.Rows, row), true
 }
 
-// holdAll holds every conversation that is in memory.
-func (g *Gate) holdAll() []*conversation {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	all := make([]*conversation, 0, len(g.open))
-	for _, c := range g.open {
-		c.holds++
-		all = append(all, c)
-	}
-	return all
+func (u *update) emit(event wire.Event) {
+	event.By = u.by
+	u.out.Events = append(u.out.Events, event)
 }
 
-// hold keeps a conversation in memory until release.
-func (g *Gate) hold(id string) *conversation {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	c := g.open[id]
-	if c == nil {
-		c = &conversation{gate: g, journal: g.config.Journal, id: id}
-		g.open[id] = c
-	}
-	c.holds++
-	return c
+func (u *update) do(effect Effect) { u.out.Effects = append(u.out.Effects, effect) }
+
+// unprompted runs change so that its events do not pass for the answer to the current request.
+func (u *update) unprompted(change func()) {
+	by := u.by
+	u.by = ""
+	change()
+	u.by = by
 }
 
-func (g *Gate) release(c *conversation) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if c.holds--; c.holds == 0 {
-		c.released.Store(true)
-		delete(g.open, c.id)
+// enter changes the phase, or announces it again with a changed proposal.
+func (u *update) enter(phase wire.Phase, reason wire.Reason, detail *words.Phrase) {
+	u.flushText()
+	h := &u.head
+	h.Phase, h.Reason, h.Detail, u.headChanged = phase, reason, detail, true
+	if phase != wire.AwaitingConsent && h.Consent != nil {
+		if phase != wire.Streaming { // its message was not sent
+			u.withdraw(h.Consent.Request)
+		}
+		h.Consent = nil
 	}
+	u.emit(wire.Event{Type: wire.StateChanged, State: u.shownState(u.now)})
 }
 
-// spawn runs work with the conversation held, unless the gate has closed.
-func (g *Gate) spawn(c *conversation, work func()) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.closed {
-		return
-	}
-	c.holds++
-	g.runs.Go(func() {
-		defer g.release(c)
-		work()
-	})
+func (u *update) newID(kind string) string {
+	u.idsMade++
+	sum := sha256.Sum256([]byte(u.seed + " " + strconv.Itoa(u.idsMade)))
+	return kind + "_" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:26])
 }
 
-// setAlarm replaces a conversation's one alarm. The zero time clears it.
-func (g *Gate) setAlarm(id string, at time.Time) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if alarm := g.alarms[id]; alarm != nil {
-		alarm.Stop()
-		delete(g.alarms, id)
-	}
-	if !at.IsZero() && !g.closed {
-		g.alarms[id] = time.AfterFunc(time.Until(at), func() { g.wake(id) })
-	}
-}
+// with returns a list with one more item. Unlike append, it never changes the memory of the old list.
+func with[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
 
-func (g *Gate) wake(id string) {
-	c := g.hold(id)
-	defer g.release(c)
-	g.mu.Lock()
-	if g.closed {
-		g.mu.Unlock()
-		return
-	}
-	g.runs.Add(1)
-	g.mu.Unlock()
-	defer g.runs.Done()
-
-	err := c.update("", func() error {
-		c.alarm = time.Time{} // it has gone off; if the clock was set back, it is needed again
-		c.checkDeadline()
-		return nil
-	})
-	if err != nil {
-		const retry = 10 * time.Second
-		g.setAlarm(id, time.Now().Add(retry))
-	}
-}
+// without returns a list without its item at an index, and leaves the old list as it is.
+func without[T any](list []T, i int) []T { return slices.Concat(list[:i], list[i+1:]) }

@@ -1,22 +1,38 @@
 package gate
 
 import (
+	"encoding/json"
+	"maps"
 	"slices"
 
-	"github.com/yourcall/yourcall/server/internal/journal"
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
+// Message is one message of the model's history, without its calls. A store keeps its JSON.
+type Message struct {
+	N        int             `json:"n"`
+	ID       string          `json:"id"`
+	FromUser bool            `json:"fromUser,omitempty"`
+	Text     string          `json:"text,omitempty"`
+	State    json.RawMessage `json:"state,omitempty"`
+}
+
+// PastCall is a call as the history needs it. One whose arguments never came has "{}".
+type PastCall struct {
+	Call      Call
+	Arguments string
+}
+
 // history remembers what has been read of the model's history, so that a turn reads only what
-// is new, however long the conversation.
+// is new, however long the conversation. Sources may keep its messages: they never change in place.
 type history struct {
 	messages []source.Message
-	ns       []int           // each one's N in the journal
-	fresh    int             // the N of the first message that must be read
+	ns       []int           // each one's N in the store
+	unread   int             // the N of the first message that must be read
 	spends   map[string]bool // the spendKey of each call that has started
 }
 
-func (h *history) changed(n int) { h.fresh = min(h.fresh, n) }
+func (h *history) changed(n int) { h.unread = min(h.unread, n) }
 
 // call finds the latest call that has a provider's id.
 func (h *history) call(providerID string) *source.Call {
@@ -28,49 +44,42 @@ func (h *history) call(providerID string) *source.Call {
 	return nil
 }
 
-func (c *conversation) putMessage(message journal.Message) {
-	c.Messages = max(c.Messages, message.N+1)
-	c.history.changed(message.N)
-	c.pending.PutMessage(message)
+func (u *update) putMessage(message Message) {
+	u.head.Messages = max(u.head.Messages, message.N+1)
+	u.history.changed(message.N)
+	u.write(PutMessage{message})
 }
 
-// readHistory returns the stored history. Sources may keep it: it is never changed in place.
-func (c *conversation) readHistory() []source.Message {
-	h := &c.history
+// take replaces the history from its first unread message on. count is how many messages are stored.
+func (h *history) take(messages []Message, past []PastCall, count int) {
 	calls := map[int][]source.Call{}
-	err := c.journal.Calls(c.id, h.fresh, func(record []byte, arguments string) error {
-		var k call
-		err := journal.Decode(record, &k)
+	spends := map[string]bool{}
+	for _, p := range past {
+		k := p.Call
 		if key := k.spendKey(); key != "" && !k.Started.IsZero() {
-			if h.spends == nil {
-				h.spends = map[string]bool{}
-			}
-			h.spends[key] = true
+			spends[key] = true
 		}
 		if k.Outcome != "" {
 			calls[k.Message] = append(calls[k.Message], source.Call{
-				ID: k.Call.ID, ProviderID: k.ProviderID, Name: k.Name, Arguments: arguments,
+				ID: k.Call.ID, ProviderID: k.ProviderID, Name: k.Name, Arguments: p.Arguments,
 				Approval: k.Approval, Outcome: k.Outcome, Reason: k.Reason, Result: k.Told,
 			})
 		}
-		return err
-	})
-	c.read(err)
-	stored, err := c.journal.Messages(c.id, h.fresh)
-	c.read(err)
-
-	if keep, _ := slices.BinarySearch(h.ns, h.fresh); keep < len(h.ns) {
-		h.messages, h.ns = slices.Clone(h.messages[:keep]), h.ns[:keep]
 	}
-	for _, m := range stored {
+	if len(spends) > 0 {
+		maps.Copy(spends, h.spends)
+		h.spends = spends
+	}
+	keep, _ := slices.BinarySearch(h.ns, h.unread)
+	h.messages, h.ns, h.unread = slices.Clip(h.messages[:keep]), slices.Clip(h.ns[:keep]), count
+	for _, m := range messages {
 		if m.Text != "" || m.State != nil || calls[m.N] != nil {
 			h.ns = append(h.ns, m.N)
 			h.messages = append(h.messages,
 				source.Message{ID: m.ID, FromUser: m.FromUser, Text: m.Text, Calls: calls[m.N], State: m.State})
 		}
 	}
-	h.fresh = c.Messages
-	return slices.Clip(h.messages)
+	h.messages = slices.Clip(h.messages)
 }
 
 // withApprovals returns a copy of a history in which the last message's named calls are Approved.

@@ -1,225 +1,49 @@
 package gate
 
 import (
+	"cmp"
 	"maps"
-	"math/big"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/journal"
 )
 
-// mayAlways reports whether an effect is mild enough to be allowed in every chat.
-func mayAlways(effect wire.Effect) bool { return effect == wire.Reads || effect == wire.Changes }
-
-func (k *call) mayRemember(scope wire.Scope) bool {
-	switch scope {
-	case wire.Once:
-		return true
-	case wire.ThisChat:
-		return k.Call.Covers != nil
-	case wire.Always:
-		return k.Call.Covers != nil && mayAlways(k.Call.Effect)
-	}
-	return false
+// Permission is a remembered Allow, or consent for a host. A store keeps its JSON.
+type Permission struct {
+	ID           string    `json:"id"`
+	Owner        string    `json:"owner"`
+	Conversation string    `json:"conversation,omitempty"` // empty: all of the owner's
+	Granted      time.Time `json:"granted"`
+	// Subject stands for what is covered: a tool and its target, or a host.
+	Subject string       `json:"subject"`
+	Covers  words.Phrase `json:"covers"`
+	// Tool and Fingerprint are empty for consent.
+	Tool        string `json:"tool,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Left is how much may still be spent, as a decimal.
+	Left string `json:"left,omitempty"`
 }
 
-func scopeOf(p journal.Permission) wire.Scope {
+func (p Permission) scope() wire.Scope {
 	if p.Conversation == "" {
 		return wire.Always
 	}
 	return wire.ThisChat
 }
 
-// permissions returns those that are stored, without the change in the making.
-func (c *conversation) permissions() []journal.Permission {
-	all, err := c.journal.Permissions(c.owner, c.id)
-	c.read(err)
-	return all
+func (p Permission) replaces(other Permission) bool {
+	return p.Subject == other.Subject && p.Conversation == other.Conversation
 }
 
-// cover decides whether a call that has just arrived needs an answer.
-func (c *conversation) cover(k *call) {
-	if k.Call.Problem != nil {
-		return
-	}
-	if !c.gate.tool(k.Name, k.remote()).Asks() {
-		k.Call.NoAnswer = true
-		return
-	}
-	if k.Call.Covers == nil || c.Turn.bars(k) || c.repeatsSpend(k) {
-		return
-	}
-	for _, p := range c.permissions() {
-		if p.Subject == k.Subject && p.Fingerprint == k.Fingerprint && c.affords(p, k) {
-			k.Call.NoAnswer, k.Permission = true, p.ID
-			return
-		}
-	}
-}
-
-// mustAsk reports whether a call is known to need an answer. One that is still arriving may turn
-// out to be covered, if its tool has any permission.
-func (c *conversation) mustAsk(k *call) bool {
-	if k.Name == "" || !k.asks() {
-		return false
-	}
-	return k.Ended || c.Turn.BarsAll || c.gate.config.NoPermissions ||
-		!slices.ContainsFunc(c.permissions(), func(p journal.Permission) bool { return p.Tool == k.Name })
-}
-
-// spendKey is equal for calls that spend the same amount on the same target, and empty for a call
-// that spends nothing.
-func (k *call) spendKey() string {
-	if amount, ok := new(big.Rat).SetString(k.Spend); ok {
-		return k.Subject + " " + amount.RatString()
-	}
-	return ""
-}
-
-// repeatsSpend reports whether a call spends what one in this chat has spent, or is about to.
-func (c *conversation) repeatsSpend(k *call) bool {
-	key := k.spendKey()
-	return key != "" && (c.history.spends[key] ||
-		slices.ContainsFunc(c.Step.calls, func(other *call) bool { return other != k && other.spendKey() == key }))
-}
-
-// affords reports whether a permission's total covers a call, after the proposal's other calls.
-func (c *conversation) affords(p journal.Permission, k *call) bool {
-	if k.Call.Effect != wire.Spends {
-		return true
-	}
-	left, ok := subtract(p.Left, k.Spend)
-	for _, other := range c.Step.calls {
-		if ok && other.Permission == p.ID {
-			left, ok = subtract(left, other.Spend)
-		}
-	}
-	return ok
-}
-
-// subtract takes a positive decimal from a total that is no smaller, exactly.
-func subtract(total, amount string) (string, bool) {
-	left, totalOK := new(big.Rat).SetString(total)
-	spend, amountOK := new(big.Rat).SetString(amount)
-	if !totalOK || !amountOK || spend.Sign() <= 0 || left.Sub(left, spend).Sign() < 0 {
-		return "", false
-	}
-	digits, exact := left.FloatPrec()
-	return left.FloatString(digits), exact
-}
-
-// dropLapsed takes back what cover granted if the permission has gone since, and refuses calls
-// whose tool has changed. It reports whether any call changed.
-func (c *conversation) dropLapsed() (changed bool) {
-	for _, k := range c.Step.calls {
-		switch t := c.gate.tool(k.Name, k.remote()); {
-		case !k.open() || !k.Ended || k.Call.Problem != nil:
-			continue
-		case k.Fingerprint != t.fingerprint && k.Fingerprint == t.earlier:
-			k.Fingerprint = t.fingerprint
-		case k.Fingerprint != t.fingerprint:
-			k.refuse(words.New("gate.tool_changed"))
-		case k.Permission != "" && c.permissionFor(k) == nil:
-			k.Call.NoAnswer, k.Permission = false, ""
-		default:
-			continue
-		}
-		c.putCall(k)
-		changed = true
-	}
-	return changed
-}
-
-func (c *conversation) permissionFor(k *call) *journal.Permission {
-	for _, p := range c.permissions() {
-		if p.ID == k.Permission {
-			return &p
-		}
-	}
-	return nil
-}
-
-// usePermission reports whether a call's permission still holds, and takes a spend off its total.
-func (c *conversation) usePermission(k *call) bool {
-	p := c.permissionFor(k)
-	if p == nil || k.Call.Effect != wire.Spends || k.Paid {
-		return p != nil
-	}
-	left, ok := subtract(p.Left, k.Spend)
-	if !ok {
-		return false
-	}
-	if p.Left = left; left == "0" {
-		c.pending.DropPermission(*p)
-		c.logPermission(journal.Lapsed, *p)
-	} else {
-		c.pending.PutPermission(*p)
-		c.notePermissions(*p)
-	}
-	return true
-}
-
-func (c *conversation) grant(scope wire.Scope, p journal.Permission) {
-	p.ID, p.Owner, p.Granted = newID("perm"), c.owner, time.Now()
-	if scope == wire.ThisChat {
-		p.Conversation = c.id
-	}
-	for _, earlier := range c.permissions() {
-		if earlier.Subject != p.Subject || earlier.Conversation != p.Conversation {
-			continue
-		}
-		// This proposal's calls that rest on the earlier grant go on, paid from the earlier total.
-		p.ID = earlier.ID
-		for _, k := range c.Step.all() {
-			k.Paid = k.Paid || k.Permission == p.ID
-		}
-	}
-	c.pending.PutPermission(p)
-	c.logPermission(journal.Granted, p)
-}
-
-func (c *conversation) revoke(r wire.Request) error {
-	all := c.permissions()
-	i := slices.IndexFunc(all, func(p journal.Permission) bool { return p.ID == r.Permission })
-	if i < 0 {
-		return words.New("gate.not_found")
-	}
-	c.pending.Durable = true
-	c.pending.DropPermission(all[i])
-	c.logPermission(journal.Revoked, all[i])
-	return nil
-}
-
-func (c *conversation) logPermission(kind journal.Kind, p journal.Permission) {
-	c.pending.Log(permissionRecord(kind, p))
-	c.notePermissions(p)
-}
-
-func permissionRecord(kind journal.Kind, p journal.Permission) journal.Record {
-	return journal.Record{Kind: kind, User: p.Owner, Tool: p.Tool, Sentence: p.Covers.Text, Permission: p.ID, Scope: scopeOf(p)}
-}
-
-func (c *conversation) notePermissions(p journal.Permission) {
-	if c.pending.permissions != wire.Always {
-		c.pending.permissions = scopeOf(p)
-	}
-}
-
-func (c *conversation) listPermissions() ([]wire.Permission, error) {
-	all, err := c.journal.Permissions(c.owner, c.id)
-	var list []wire.Permission
-	for _, p := range all {
-		list = append(list, wire.Permission{ID: p.ID, Covers: withAmountLeft(p), Scope: scopeOf(p)})
-	}
-	return list, err
+func (p Permission) record(kind Kind) Record {
+	return Record{Kind: kind, Tool: p.Tool, Sentence: p.Covers.Text, Permission: p.ID, Scope: p.scope()}
 }
 
 // withAmountLeft puts what is left of a total in place of the total, before any currency.
-func withAmountLeft(p journal.Permission) words.Phrase {
+func (p Permission) withAmountLeft() words.Phrase {
 	amount, ok := p.Covers.Args["amount"]
 	if !ok || p.Left == "" {
 		return p.Covers
@@ -233,59 +57,103 @@ func withAmountLeft(p journal.Permission) words.Phrase {
 	return covers
 }
 
-func (c *conversation) publishPermissions(by string) {
-	if list, err := c.listPermissions(); err != nil {
-		_ = c.report(err)
-	} else {
-		c.publish(wire.Event{Type: wire.PermissionsChanged, By: by, Permissions: list})
+// permissions are those that hold in a conversation, oldest first.
+type permissions []Permission
+
+func (all permissions) find(matches func(Permission) bool) (Permission, bool) {
+	if i := slices.IndexFunc(all, matches); i >= 0 {
+		return all[i], true
 	}
+	return Permission{}, false
 }
 
-// permissionsChanged follows a stored change of permissions up in each open conversation that
-// it affects: its tabs get the list, and a waiting call that has lost its permission asks.
-func (g *Gate) permissionsChanged(origin *conversation, owner, by string, scope wire.Scope) {
-	follow := func(c *conversation) {
-		_ = c.update("", func() error {
-			if c.owner == owner {
-				if c != origin {
-					c.publishPermissions(by)
-				}
-				c.recheck()
-			}
-			return nil
-		})
-	}
-	if scope != wire.Always {
-		follow(origin)
-		return
-	}
-	for _, c := range g.holdAll() {
-		follow(c)
-		g.release(c)
-	}
+func (all permissions) byID(id string) (Permission, bool) {
+	return all.find(func(p Permission) bool { return p.ID == id })
 }
 
-// lapsePermissions ends those whose tool is gone, or is no longer the tool that was allowed.
-func (g *Gate) lapsePermissions() error {
-	all, err := g.config.Journal.AllPermissions()
-	if err != nil {
-		return err
-	}
+func (all permissions) list() []wire.Permission {
+	var list []wire.Permission
 	for _, p := range all {
-		if p.Tool == "" || p.Fingerprint == g.tool(p.Tool, false).fingerprint || p.Fingerprint == g.tool(p.Tool, true).fingerprint {
-			continue
-		}
-		change := journal.Change{Conversation: p.Conversation}
-		if t := g.tool(p.Tool, false); p.Fingerprint == t.earlier {
-			p.Fingerprint = t.fingerprint
-			change.PutPermission(p)
-		} else {
-			change.DropPermission(p)
-			change.Log(permissionRecord(journal.Lapsed, p))
-		}
-		if err := g.commit(&change); err != nil {
-			return err
+		list = append(list, wire.Permission{ID: p.ID, Covers: p.withAmountLeft(), Scope: p.scope()})
+	}
+	return list
+}
+
+// mayAlways reports whether an effect is mild enough to be allowed in every chat.
+func mayAlways(effect wire.Effect) bool { return effect == wire.Reads || effect == wire.Changes }
+
+func (k *Call) mayRemember(scope wire.Scope) bool {
+	switch scope {
+	case wire.Once:
+		return true
+	case wire.ThisChat:
+		return k.Call.Covers != nil
+	case wire.Always:
+		return k.Call.Covers != nil && mayAlways(k.Call.Effect)
+	}
+	return false
+}
+
+func (u *update) grant(scope wire.Scope, p Permission) {
+	p.ID, p.Owner, p.Granted = u.newID("perm"), u.owner, u.now
+	if scope == wire.ThisChat {
+		p.Conversation = u.id
+	}
+	if earlier, ok := u.permissions.find(p.replaces); ok {
+		// This proposal's calls that rest on the earlier grant go on, paid from the earlier total.
+		p.ID = earlier.ID
+		for _, k := range u.head.Step.all() {
+			k.Paid = k.Paid || k.Permission == p.ID
 		}
 	}
+	u.putPermission(p)
+	u.log(p.record(Granted))
+}
+
+func (u *update) revoke(r wire.Request) error {
+	p, ok := u.permissions.byID(r.Permission)
+	if !ok {
+		return words.New("gate.not_found")
+	}
+	u.out.Writes.Durable = true
+	u.dropPermission(p, Revoked)
+	return nil
+}
+
+func (u *update) putPermission(p Permission) {
+	u.forgetPermission(p)
+	u.permissions = append(u.permissions, p)
+	slices.SortFunc(u.permissions, func(a, b Permission) int { // as a store gives them
+		return cmp.Or(cmp.Compare(a.Granted.UnixMilli(), b.Granted.UnixMilli()), cmp.Compare(a.Subject, b.Subject))
+	})
+	u.write(PutPermission{p})
+}
+
+func (u *update) dropPermission(p Permission, why Kind) {
+	u.forgetPermission(p)
+	u.write(DropPermission{p})
+	u.log(p.record(why))
+}
+
+// forgetPermission takes a permission out of a new copy of the list, and has the change announced.
+func (u *update) forgetPermission(p Permission) {
+	u.permissions, u.permissionsChanged = slices.DeleteFunc(slices.Clone(u.permissions), p.replaces), true
+	u.sharedPermissionsChanged = u.sharedPermissionsChanged || p.scope() == wire.Always
+}
+
+// relyOn makes the outcome depend on a permission. One for this chat needs no check, since it cannot
+// change without the chat's head.
+func (u *update) relyOn(p Permission) {
+	if p.scope() == wire.Always {
+		u.write(RequirePermission{p})
+	}
+}
+
+func (c PermissionsRead) apply(u *update) error {
+	u.by = c.By
+	u.permissionsChanged = !slices.EqualFunc(u.permissions, c.Permissions, func(a, b Permission) bool {
+		return a.ID == b.ID && a.Left == b.Left && a.Granted.Equal(b.Granted)
+	})
+	u.permissions = c.Permissions
 	return nil
 }

@@ -13,88 +13,90 @@ import (
 const remembered = 16
 
 func remember[T any](list []T, item T) []T {
-	return append(slices.Clone(list[max(0, len(list)+1-remembered):]), item)
+	return with(list[max(0, len(list)+1-remembered):], item)
 }
 
 // turnName is what a Stop calls the latest turn. Journal format 1 may have stored none.
-func (c *conversation) turnName() string { return cmp.Or(c.TurnName, "first") }
+func (s State) turnName() string { return cmp.Or(s.head.TurnName, "first") }
 
-func (c *conversation) resting() bool {
-	return c.Phase == wire.Idle || c.Phase == wire.Cancelled || c.Phase == wire.Failed
+// resting reports whether no turn is under way.
+func (s State) resting() bool {
+	return s.head.Phase == wire.Idle || s.head.Phase == wire.Cancelled || s.head.Phase == wire.Failed
 }
 
 // stop ends the turn that a Stop names, and never a later one.
-func (c *conversation) stop(r wire.Request) error {
+func (u *update) stop(r wire.Request, turnTaken bool) error {
 	switch {
-	case r.Turn != "" && r.Turn != c.turnName():
+	case r.Turn != "" && r.Turn != u.turnName():
 		// The request that would begin that turn may still be on its way, over another socket.
-		if took, err := c.journal.Took(c.id, r.Turn); c.read(err) && !took {
-			c.withdraw(r.Turn)
+		if !turnTaken {
+			u.withdraw(r.Turn)
 		}
-		return errNoEvent
-	case r.Turn != "" && c.resting():
-		return errNoEvent
-	case c.resting():
+		return ErrNoEvent
+	case r.Turn != "" && u.resting():
+		return ErrNoEvent
+	case u.resting():
 		return words.New("gate.no_stop")
 	}
-	c.stopTurn()
+	u.stopTurn()
 	return nil
 }
 
-func (c *conversation) stopTurn() {
+func (u *update) stopTurn() {
 	reason := wire.RunCancelled
-	switch c.Phase {
+	switch u.head.Phase {
 	case wire.Streaming:
 		reason = wire.Stopped
 	case wire.AwaitingConfirm, wire.AwaitingConsent, wire.Executing:
-		c.pending.Durable, c.pending.dismisses = true, true
+		u.out.Writes.Durable, u.out.ClosesQuestion = true, true
 	}
-	c.closeStep(stopped)
-	c.enter(wire.Cancelled, reason, nil)
+	u.closeStep(stopped)
+	u.enter(wire.Cancelled, reason, nil)
 }
 
 // withdraw makes sure that a Send or Retry begins no turn, should it come later or come again.
-func (c *conversation) withdraw(request string) {
-	if request != "" && !slices.Contains(c.Withdrawn, request) {
-		c.Withdrawn, c.pending.headChanged = remember(c.Withdrawn, request), true
+func (u *update) withdraw(request string) {
+	if request != "" && !slices.Contains(u.head.Withdrawn, request) {
+		u.head.Withdrawn, u.headChanged = remember(u.head.Withdrawn, request), true
 	}
 }
 
-func (c *conversation) noteAnswer(r wire.Request) {
-	c.Answered = remember(c.Answered, wire.Answered{Question: r.Proposal, By: r.ID})
+func (u *update) noteAnswer(r wire.Request) {
+	u.head.Answered = remember(u.head.Answered, wire.Answered{Question: r.Proposal, By: r.ID})
 }
 
-// lateDeny takes a Deny of a question that has closed. If nobody answered that question and its turn
-// goes on, the no has not been honoured yet, so it stops the turn.
-func (c *conversation) lateDeny(r wire.Request) error {
-	answered := slices.ContainsFunc(c.Answered, func(a wire.Answered) bool { return a.Question == r.Proposal })
-	if answered || r.Turn != c.turnName() || c.resting() {
+// lateDeny takes a Deny of a question that has closed. It stops the turn if nobody answered that
+// question, or if some of its calls have yet to start: either way the no can still be honoured.
+func (u *update) lateDeny(r wire.Request) error {
+	answered := slices.ContainsFunc(u.head.Answered, func(a wire.Answered) bool { return a.Question == r.Proposal })
+	waiting := u.head.Phase == wire.Executing && u.head.Step.ID == r.Proposal &&
+		slices.ContainsFunc(u.head.Step.calls, func(k *Call) bool { return k.Status == wire.Waiting })
+	if answered && !waiting || r.Turn != u.turnName() || u.resting() {
 		return words.New("gate.stale")
 	}
-	c.stopTurn()
+	u.stopTurn()
 	return nil
 }
 
 // bar keeps permissions from covering calls that the person was shown and did not allow, or any
-// call on the same target, for the rest of the turn. An incomplete proposal might have held any call.
-func (c *conversation) bar(calls ...*call) {
-	c.Turn.BarsAll = c.Turn.BarsAll || !c.Step.Complete
+// call on the same target, for the rest of the turn.
+func (t *turn) bar(calls ...*Call) {
 	for _, k := range calls {
 		for _, name := range []string{k.Subject, k.FirstKey} {
-			if name != "" && !slices.Contains(c.Turn.Barred, name) {
-				c.Turn.Barred = append(c.Turn.Barred, name)
+			if name != "" && !slices.Contains(t.Barred, name) {
+				t.Barred = with(t.Barred, name)
 			}
 		}
 	}
 }
 
-func (t turn) bars(k *call) bool {
+func (t *turn) bars(k *Call) bool {
 	return t.BarsAll || slices.Contains(t.Barred, k.Subject) || slices.Contains(t.Barred, k.Key)
 }
 
 // noteDenied records calls that were denied together, both as proposed and as edited. While any is
 // still arriving it is not known what they were, so the agent may propose them again.
-func (c *conversation) noteDenied(calls ...*call) {
+func (t *turn) noteDenied(calls ...*Call) {
 	var proposed, edited []string
 	for _, k := range calls {
 		if k.Key == "" {
@@ -103,14 +105,14 @@ func (c *conversation) noteDenied(calls ...*call) {
 		proposed, edited = append(proposed, k.FirstKey), append(edited, k.Key)
 	}
 	if len(calls) > 0 {
-		c.Turn.Denied = slices.Compact(append(c.Turn.Denied, strings.Join(proposed, " "), strings.Join(edited, " ")))
+		t.Denied = slices.Compact(slices.Concat(t.Denied, []string{strings.Join(proposed, " "), strings.Join(edited, " ")}))
 	}
 }
 
-// repeatsDenial reports whether the proposal holds every one of some calls that were denied together.
-func (c *conversation) repeatsDenial() bool {
+// repeatsDenial reports whether a proposal holds every one of some calls that were denied together.
+func (t *turn) repeatsDenial(proposal []*Call) bool {
 	missing := func(key string) bool {
-		return !slices.ContainsFunc(c.Step.calls, func(k *call) bool { return k.Key == key })
+		return !slices.ContainsFunc(proposal, func(k *Call) bool { return k.Key == key })
 	}
-	return slices.ContainsFunc(c.Turn.Denied, func(keys string) bool { return !slices.ContainsFunc(strings.Fields(keys), missing) })
+	return slices.ContainsFunc(t.Denied, func(keys string) bool { return !slices.ContainsFunc(strings.Fields(keys), missing) })
 }

@@ -14,99 +14,125 @@ const (
 	// textInterval gathers tokens, so that a page renders about 22 times a second at most.
 	textInterval = 45 * time.Millisecond
 	// textBytes is the most that one event adds, so that a burst does not make one long frame.
-	textBytes     = 8 << 10
-	maxReplyBytes = 16 << 20
+	textBytes = 8 << 10
+	// MaxReplyBytes is the most text that one response may have.
+	MaxReplyBytes = 16 << 20
 )
 
 // reply is the entry that the agent's text goes to.
 type reply struct {
 	N int `json:"n"`
 
-	unfinished *words.Phrase
-	live       bool // false if it was loaded, and its text is only in the journal
-	shown      strings.Builder
-	unshown    []byte
-	blocks     []json.RawMessage // far smaller than their nodes
-	markdown   markdown.Stream
+	// shown is the text that is stored and that widgets have. unshown has arrived since.
+	shown, unshown *chain[string]
+	shownBytes     int
+	blocks         *chain[json.RawMessage] // far smaller than their nodes
+	markdown       markdown.Stream
 }
 
-// encoded is the entry as the tabs have it, in JSON.
-func (r *reply) encoded() json.RawMessage {
-	return marshal(struct {
+// entry is the reply as widgets have it.
+func (r *reply) entry(unfinished *words.Phrase) PutEntry {
+	return PutEntry{r.N, wire.Marshal(struct {
 		wire.Entry
 		Blocks []json.RawMessage `json:"blocks,omitempty"`
-	}{wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: r.shown.String(), Unfinished: r.unfinished}, r.blocks})
+	}{wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: join(r.shown), Unfinished: unfinished}, r.blocks.all()})}
 }
+
+func join(parts *chain[string]) string { return strings.Join(parts.all(), "") }
 
 // addText shows text at once if none was shown just now, and otherwise when the interval is over.
-func (c *conversation) addText(r *run, text string) {
-	if r.textBytes += len(text); r.textBytes > maxReplyBytes {
-		c.fail(overLimit("gate.max_reply", maxReplyBytes))
+func (u *update) addText(text string) {
+	if u.work.textBytes += len(text); u.work.textBytes > MaxReplyBytes {
+		u.fail(overLimit("gate.max_reply", MaxReplyBytes))
 		return
 	}
-	if c.Reply == nil {
-		c.Reply = &reply{N: c.nextEntry(), live: true}
-		c.putMessage(c.Step.message)
-		defer c.flushText() // the entry's N must be announced before any later one
+	if u.head.Reply == nil {
+		u.head.Reply = &reply{N: u.nextEntry()}
+		u.putMessage(u.head.Step.message)
+		defer u.flushText() // the entry's N must be announced before any later one
 	}
-	c.Reply.unshown = append(c.Reply.unshown, text...)
-	if r.flush == nil {
-		c.paceText(r)
+	u.head.Reply.unshown = u.head.Reply.unshown.with(text)
+	if u.work.flushAt.IsZero() {
+		u.paceText()
 	}
 }
 
-func (c *conversation) paceText(r *run) {
-	r.flush = nil
-	if c.Reply != nil && len(c.Reply.unshown) > 0 {
-		c.flushText()
-		r.flush = time.AfterFunc(textInterval, func() { c.during(r, func() { c.paceText(r) }, nil) })
+// paceText shows the text that has gathered, if any has, and then lets more gather for an interval.
+func (u *update) paceText() {
+	u.work.flushAt = time.Time{}
+	if r := u.head.Reply; r != nil && r.unshown != nil {
+		u.flushText()
+		u.work.flushAt = u.now.Add(textInterval)
 	}
 }
 
-func (c *conversation) flushText() {
-	r := c.Reply
-	if r == nil || len(r.unshown) == 0 {
+func (u *update) flushText() {
+	r := u.head.Reply
+	if r == nil || r.unshown == nil {
 		return
 	}
-	text := string(r.unshown)
-	r.unshown = r.unshown[:0]
-	c.pending.AddText(r.shown.Len(), text)
-	r.shown.WriteString(text)
+	text := join(r.unshown)
+	u.write(AddText{r.shownBytes, text})
+	r.shown, r.unshown, r.shownBytes, r.markdown = r.shown.with(text), nil, r.shownBytes+len(text), r.markdown.Clone()
 	for text != "" {
 		part := prefix(text, textBytes)
 		text = text[len(part):]
-		c.emitText(r.markdown.Add(part))
+		u.emitText(r.markdown.Add(part))
 	}
 }
 
-func (c *conversation) emitText(text wire.Text) {
-	r := c.Reply
-	text.N, text.Unfinished = r.N, r.unfinished
-	r.blocks = r.blocks[:min(text.At, len(r.blocks))]
+func (u *update) emitText(text wire.Text) {
+	r := u.head.Reply
+	text.N, r.blocks = r.N, r.blocks.first(text.At)
 	for _, block := range text.Blocks {
-		r.blocks = append(r.blocks, marshal(block))
+		r.blocks = r.blocks.with(wire.Marshal(block))
 	}
-	c.pending.events = append(c.pending.events, wire.Event{Type: wire.TextAdded, Text: &text})
+	u.out.Events = append(u.out.Events, wire.Event{Type: wire.TextAdded, Text: &text})
 }
 
 // closeReply turns the text so far into an entry, which is unfinished if it was cut short. Later
 // text starts another.
-func (c *conversation) closeReply(unfinished *words.Phrase) {
-	r := c.Reply
+func (u *update) closeReply(unfinished *words.Phrase) {
+	r := u.head.Reply
 	if r == nil {
 		return
 	}
-	if r.live {
-		c.flushText()
-		r.unfinished = unfinished
-		c.emitText(r.markdown.End())
-		c.pending.PutEntry(r.N, r.encoded())
-	} else if text, err := c.journal.Text(c.id); c.read(err) {
-		r.shown.WriteString(text)
-		c.storeEntry(wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: text, Blocks: markdown.Render(text), Unfinished: unfinished})
+	u.flushText()
+	r.markdown = r.markdown.Clone()
+	last := r.markdown.End()
+	last.Unfinished = unfinished
+	u.emitText(last)
+	u.write(r.entry(unfinished))
+	u.keepReply()
+}
+
+// rescueReply is closeReply after a crash or a fault. It uses only the text that is stored, since
+// the renderer's state is lost or may be what failed.
+func (u *update) rescueReply(unfinished words.Phrase) {
+	r := u.head.Reply
+	if r == nil {
+		return
 	}
-	c.Reply = nil
-	c.pending.ClearText()
-	c.Step.message.Text += r.shown.String()
-	c.putMessage(c.Step.message)
+	text := join(r.shown)
+	u.keepReply()
+	u.putEntries(wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: text, Blocks: renderOrPlain(text), Unfinished: &unfinished})
+}
+
+// renderOrPlain survives a text on which the renderer panics, or its conversation could never open again.
+func renderOrPlain(text string) (blocks []wire.Node) {
+	defer func() {
+		if recover() != nil {
+			blocks = []wire.Node{{Tag: "pre", Text: text}}
+		}
+	}()
+	return markdown.Render(text)
+}
+
+// keepReply moves the reply's text to the model's history.
+func (u *update) keepReply() {
+	s := u.head.Step
+	s.message.Text += join(u.head.Reply.shown)
+	u.head.Reply = nil
+	u.write(ClearText{})
+	u.putMessage(s.message)
 }

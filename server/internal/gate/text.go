@@ -1,30 +1,14 @@
 package gate
 
 import (
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
-	"io"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/words"
 )
-
-func newID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()) }
-
-// digest hashes parts with their lengths, so that text cannot move from one to the next unseen.
-func digest(parts ...string) string {
-	hash := sha256.New()
-	for _, part := range parts {
-		hash.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
-		_, _ = io.WriteString(hash, part)
-	}
-	return hex.EncodeToString(hash.Sum(nil))
-}
 
 // prefix returns the start of text, of at most so many bytes, without splitting a character.
 func prefix(text string, bytes int) string {
@@ -38,8 +22,8 @@ func prefix(text string, bytes int) string {
 	return text[:end]
 }
 
-// brief makes an error's text fit in a sentence that is spoken.
-func brief(text string) string {
+// Brief makes an error's text fit in a sentence that is spoken.
+func Brief(text string) string {
 	const bytes = 240
 	line := strings.Join(strings.Fields(prefix(text, 4*bytes)), " ")
 	if len(line) > bytes {
@@ -48,17 +32,22 @@ func brief(text string) string {
 	return describe.Marked(line)
 }
 
-func phrase(err error) words.Phrase {
+// PhraseOf gives an error as a person is told it.
+func PhraseOf(err error) words.Phrase {
 	if p, ok := errors.AsType[words.Phrase](err); ok {
 		return p
 	}
-	return words.Plain(brief(err.Error()))
+	return words.Plain(Brief(err.Error()))
 }
 
-// briefPhrase is phrase for an error that may hold any text, even if it is a phrase.
+// briefPhrase is PhraseOf for an error that may hold any text, even if it is a phrase.
 func briefPhrase(err error) words.Phrase {
-	if p := phrase(err); p.Text == brief(err.Error()) {
+	if p := words.Of(err); p.Text == Brief(p.Text) {
 		return p
 	}
-	return words.Plain(brief(err.Error()))
+	return words.Plain(Brief(err.Error()))
+}
+
+func overLimit(key string, bytes int) words.Phrase {
+	return words.New(key, "limit", strconv.Itoa(bytes>>20))
 }

@@ -16,8 +16,9 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/e2e/backends"
 	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/source/provider"
+	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 	"github.com/yourcall/yourcall/server/internal/tool/builtin"
 	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
@@ -51,9 +52,9 @@ func must[T any](value T, err error) T {
 
 func (b *tab) restart() {
 	b.shut()
-	book := must(journal.Open(b.data))
+	book := must(sqlite.Open(b.data))
 	builtin, workspace, err := builtin.Open(builtin.Config{Workspace: b.worksIn})
-	g := must(gate.Open(gate.Config{Journal: book, Source: must(provider.New(b.config)), Tools: must(builtin, err), Expire: b.expire}))
+	g := must(runner.Open(runner.Config{Store: book, Source: must(provider.New(b.config)), Config: gate.Config{Tools: must(builtin, err), Expire: b.expire}}))
 	sockets := socket.New(socket.Config{Gate: g, User: func(*http.Request, string) (string, error) { return "me", nil }})
 	server := httptest.NewServer(sockets)
 	conn, _, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(server.URL, "http"), nil) //nolint:bodyclose // it is the socket

@@ -10,7 +10,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/server/internal/gate"
 )
 
 const (
@@ -25,7 +24,7 @@ const (
 	largeRequests = 4
 )
 
-var alive = gate.Encode(wire.Event{Type: wire.Alive})
+var alive = wire.Marshal(wire.Event{Type: wire.Alive})
 
 // peer is one socket. It has a goroutine for writing only while there is something to write.
 type peer struct {

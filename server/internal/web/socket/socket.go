@@ -14,7 +14,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
-	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/runner"
 )
 
 // The defaults of Config.
@@ -33,7 +33,7 @@ const (
 
 // Config says how sockets are served.
 type Config struct {
-	Gate *gate.Gate
+	Gate *runner.Pool
 	// User says whose socket it is, from the upgrade request and the Hello's token. An error
 	// refuses it.
 	User           func(r *http.Request, token string) (string, error)
@@ -82,7 +82,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p := newPeer(conn)
-	var tab *gate.Tab
+	var tab *runner.Tab
 	defer func() { // also if User panics
 		if tab == nil {
 			p.finish()
@@ -130,7 +130,7 @@ func (s *Server) forget(p *peer) {
 }
 
 // greet takes the Hello, and returns nil if the socket is to close.
-func (s *Server) greet(p *peer, r *http.Request) *gate.Tab {
+func (s *Server) greet(p *peer, r *http.Request) *runner.Tab {
 	p.conn.SetReadLimit(helloBytes)
 	_ = p.conn.SetReadDeadline(time.Now().Add(helloTimeout))
 	_, frame, err := p.conn.ReadMessage()
@@ -140,12 +140,12 @@ func (s *Server) greet(p *peer, r *http.Request) *gate.Tab {
 	hello, err := Decode(frame)
 	tab, err := s.join(p, r, hello, err)
 	if problem, final := errors.AsType[words.Phrase](err); final {
-		p.send(gate.Encode(wire.Event{Type: wire.Refused, By: hello.ID, Problem: &problem}))
+		p.send(wire.Marshal(wire.Event{Type: wire.Refused, By: hello.ID, Problem: &problem}))
 	}
 	return tab
 }
 
-func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable error) (*gate.Tab, error) {
+func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable error) (*runner.Tab, error) {
 	switch {
 	case unreadable != nil || hello.Type != wire.Hello:
 		return nil, words.New("gate.bad_request")
@@ -160,7 +160,7 @@ func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable e
 	return s.config.Gate.Join(user, hello.Conversation, p.send)
 }
 
-func (s *Server) serve(p *peer, tab *gate.Tab) {
+func (s *Server) serve(p *peer, tab *runner.Tab) {
 	p.conn.SetReadLimit(MaxFrameBytes)
 	p.keepAlive(s.config.Ping)
 	limiter := rate.NewLimiter(s.config.RequestRate, requestBurst)
@@ -178,14 +178,14 @@ func (s *Server) serve(p *peer, tab *gate.Tab) {
 		turnQueued = turnQueued && queued
 		switch {
 		case err != nil:
-			p.send(gate.Rejection(request.ID, words.New("gate.bad_request")))
+			p.send(runner.Rejection(request.ID, words.New("gate.bad_request")))
 		case request.SaysNo(): // neither the rate nor a slow request holds it up
 			tab.Handle(request)
 			if turnQueued && request.Type == wire.Stop && request.Turn == "" { // it is meant for that turn too
 				slow.add(0, func() { tab.Handle(wire.Request{Type: wire.Stop, ID: request.ID}) })
 			}
 		case !limiter.Allow():
-			p.send(gate.Rejection(request.ID, words.New("gate.rate")))
+			p.send(runner.Rejection(request.ID, words.New("gate.rate")))
 		case queued || reads || request.Type == wire.Edit || request.Type == wire.Undo:
 			turnQueued = turnQueued || request.Type == wire.Send || request.Type == wire.Retry
 			slow.add(len(frame), func() {

@@ -16,9 +16,10 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/gate"
-	"github.com/yourcall/yourcall/server/internal/journal"
+	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
+	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 	"github.com/yourcall/yourcall/server/internal/tool"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
@@ -46,11 +47,11 @@ type site struct {
 }
 
 func newSite(t testing.TB, config Config, offered ...*tool.Tool) site {
-	book, err := journal.Open(t.TempDir())
+	book, err := sqlite.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if config.Gate, err = gate.Open(gate.Config{Journal: book, Source: parrot{}, Tools: offered}); err != nil {
+	if config.Gate, err = runner.Open(runner.Config{Store: book, Source: parrot{}, Config: gate.Config{Tools: offered}}); err != nil {
 		t.Fatal(err)
 	}
 	config.User = func(_ *http.Request, token string) (string, error) {

@@ -1,0 +1,6 @@
+//go:build race
+
+package linktest
+
+// The race detector makes a run many times slower, mostly in SQLite.
+func init() { defaultRuns = 20 }

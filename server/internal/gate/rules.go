@@ -1,0 +1,103 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/digest"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/tool"
+)
+
+// The defaults of Config.
+const (
+	DefaultExpire   = 5 * time.Minute
+	DefaultMaxSteps = 25
+)
+
+// Config holds a server's choices, which are the same for all its conversations.
+type Config struct {
+	Tools []*tool.Tool
+	// Settings holds, by tool name, what gives a tool's calls their meaning beyond its schema,
+	// such as its workspace. When that changes, its permissions and waiting calls lapse.
+	Settings map[string]string
+
+	Expire   time.Duration // how long a proposal waits
+	MaxSteps int           // responses of the agent in one turn
+	// NoPermissions neither offers nor honours a remembered Allow.
+	NoPermissions bool
+	// HasSystemPrompt adds the system prompt to what a request for consent lists.
+	HasSystemPrompt bool
+	Suggestions     []wire.Suggestion
+}
+
+// Rules is a Config that has been checked. It never changes.
+type Rules struct {
+	Config
+	host    string
+	tools   map[string]Tool
+	offered []source.Tool
+}
+
+// Tool is a tool with the fingerprint that its permissions and waiting calls are tied to.
+type Tool struct {
+	*tool.Tool
+	fingerprint string
+	// earlierFingerprint is what journals from before tools had an Origin know the tool by.
+	earlierFingerprint string
+}
+
+// NewRules checks a configuration. host is where the agent is, or empty if it is in this process.
+func NewRules(config Config, host string) (*Rules, error) {
+	if config.Expire < 0 || config.MaxSteps < 0 {
+		return nil, errors.New("the expiry and the cap on steps cannot be negative")
+	}
+	config.Expire = cmp.Or(config.Expire, DefaultExpire)
+	config.MaxSteps = cmp.Or(config.MaxSteps, DefaultMaxSteps)
+	r := &Rules{Config: config, host: host, tools: map[string]Tool{}}
+	for _, t := range config.Tools {
+		if err := t.Check(); err != nil {
+			return nil, err
+		}
+		if _, taken := r.tools[t.Name]; taken {
+			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
+		}
+		fingerprint := func(own string) string { return digest.Parts(own, fmt.Sprint(t.Asks()), config.Settings[t.Name]) }
+		r.tools[t.Name] = Tool{t, fingerprint(t.Fingerprint()), fingerprint(t.EarlierFingerprint())}
+		r.offered = append(r.offered, source.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+	}
+	return r, nil
+}
+
+// Tool finds what a call names. A remote call is one that the agent's own backend runs, so it is
+// never for one of the server's tools, whatever its name.
+func (r *Rules) Tool(name string, remote bool) Tool {
+	if known, ok := r.tools[name]; ok && !remote {
+		return known
+	}
+	missing := tool.Missing(name)
+	if remote {
+		missing.Server, missing.Unavailable = cmp.Or(r.host, missing.Server), words.Phrase{}
+	}
+	return Tool{Tool: missing, fingerprint: digest.Parts("missing", missing.Server, fmt.Sprint(remote))}
+}
+
+// Review says what a server that starts must do about a stored permission. It lapses if its tool is
+// gone, or is no longer the tool that was allowed.
+func (r *Rules) Review(p Permission, now time.Time) Writes {
+	own := r.Tool(p.Tool, false)
+	switch {
+	case p.Tool == "" || p.Fingerprint == own.fingerprint || p.Fingerprint == r.Tool(p.Tool, true).fingerprint:
+		return Writes{}
+	case p.Fingerprint == own.earlierFingerprint:
+		p.Fingerprint = own.fingerprint
+		return Writes{Rows: []Write{PutPermission{p}}}
+	}
+	record := p.record(Lapsed)
+	record.Time, record.Conversation, record.User = now.UTC(), p.Conversation, p.Owner
+	return Writes{Rows: []Write{DropPermission{p}, Log{record}}}
+}

@@ -1,0 +1,202 @@
+// Package runner carries out what the gate decides. Each conversation that is open or at work has a
+// runner, which takes its commands one at a time: it stores the outcome, then tells the widgets, and
+// only then acts. It is the only code that calls a tool or the agent.
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/store"
+)
+
+// Config is what a pool is made of.
+type Config struct {
+	gate.Config
+	// Store stays the caller's, to close after the pool.
+	Store  store.Store
+	Source source.Source
+	// Log gets the failures that an operator must know of. Nil means slog's default.
+	Log *slog.Logger
+}
+
+// Pool holds the runners of the conversations that are in use. The others are only in the store.
+type Pool struct {
+	rules  *gate.Rules
+	store  store.Store
+	source source.Source
+	log    *slog.Logger
+
+	mu      sync.Mutex // a runner's lock may be held while this is taken, never the other way round
+	runners map[string]*runner
+	byOwner map[string]map[*runner]bool
+	alarms  map[string]*time.Timer
+	closed  bool
+	working sync.WaitGroup
+}
+
+// Open starts a pool, and settles whatever an earlier server left unfinished in the store.
+func Open(config Config) (*Pool, error) {
+	if config.Store == nil || config.Source == nil {
+		return nil, errors.New("a gate needs a journal and a source")
+	}
+	rules, err := gate.NewRules(config.Config, config.Source.Host())
+	if err != nil {
+		return nil, err
+	}
+	p := &Pool{
+		rules: rules, store: config.Store, source: config.Source, log: cmp.Or(config.Log, slog.Default()),
+		runners: map[string]*runner{}, byOwner: map[string]map[*runner]bool{}, alarms: map[string]*time.Timer{},
+	}
+	if err := p.reviewPermissions(); err != nil {
+		return nil, err
+	}
+	wakes, err := p.store.Wakes()
+	if err != nil {
+		return nil, err
+	}
+	for id, at := range wakes {
+		if at.After(time.Now()) {
+			p.setAlarm(id, at)
+		} else {
+			p.wake(id)
+		}
+	}
+	return p, nil
+}
+
+func (p *Pool) reviewPermissions() error {
+	all, err := p.store.AllPermissions()
+	for _, permission := range all {
+		if writes := p.rules.Review(permission, time.Now()); err == nil && !writes.Empty() {
+			err = p.store.Commit(&store.Change{Conversation: permission.Conversation, Owner: permission.Owner, Writes: writes})
+		}
+	}
+	return err
+}
+
+// Close stops the turns that are under way and waits a little for their tools. It answers
+// nothing: a waiting proposal is still waiting when a server next opens the store.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.closed = true
+	for _, alarm := range p.alarms {
+		alarm.Stop()
+	}
+	all := holdEach(maps.Values(p.runners))
+	p.mu.Unlock()
+
+	var stopping sync.WaitGroup
+	for _, r := range all {
+		stopping.Go(func() {
+			defer p.release(r)
+			r.tell(gate.Closing{})
+		})
+	}
+	stopping.Wait()
+
+	ended := make(chan struct{})
+	go func() {
+		p.working.Wait()
+		close(ended)
+	}()
+	const patience = 5 * time.Second
+	select {
+	case <-ended:
+	case <-time.After(patience):
+		p.log.Warn("a tool or the agent did not stop when told to")
+	}
+}
+
+func (p *Pool) isClosed() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.closed
+}
+
+// hold keeps a conversation's runner in memory until release.
+func (p *Pool) hold(id string) *runner {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := p.runners[id]
+	if r == nil {
+		r = &runner{pool: p, id: id}
+		p.runners[id] = r
+	}
+	r.holds++
+	return r
+}
+
+// holdEach holds runners that are in memory. The pool's lock must be held.
+func holdEach(runners iter.Seq[*runner]) []*runner {
+	all := slices.Collect(runners)
+	for _, r := range all {
+		r.holds++
+	}
+	return all
+}
+
+func (p *Pool) release(r *runner) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r.holds--; r.holds == 0 {
+		delete(p.runners, r.id)
+		p.unlist(r)
+	}
+}
+
+// list files a runner under its conversation's owner.
+func (p *Pool) list(r *runner, owner string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.unlist(r)
+	if r.listedUnder = owner; p.byOwner[owner] == nil {
+		p.byOwner[owner] = map[*runner]bool{}
+	}
+	p.byOwner[owner][r] = true
+}
+
+func (p *Pool) unlist(r *runner) {
+	if delete(p.byOwner[r.listedUnder], r); len(p.byOwner[r.listedUnder]) == 0 {
+		delete(p.byOwner, r.listedUnder)
+	}
+}
+
+// spawn runs work in the background with a runner held, and reports false if the pool has closed.
+func (p *Pool) spawn(r *runner, work func()) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return false
+	}
+	r.holds++
+	p.working.Go(func() {
+		defer p.release(r)
+		work()
+	})
+	return true
+}
+
+// sharePermissions has the other open chats of a conversation's owner read their permissions again.
+// Nothing waits for that: until then, the store refuses what rests on a permission that has gone.
+func (p *Pool) sharePermissions(origin *runner, by string) {
+	p.spawn(origin, func() {
+		p.mu.Lock()
+		all := holdEach(maps.Keys(p.byOwner[origin.listedUnder]))
+		p.mu.Unlock()
+		for _, r := range all {
+			if r != origin {
+				_ = r.locked(func() error { return r.readPermissions(by) })
+			}
+			p.release(r)
+		}
+	})
+}

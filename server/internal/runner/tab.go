@@ -1,0 +1,201 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/store"
+)
+
+var conversationID = regexp.MustCompile(`^[A-Za-z0-9._~-]{1,128}$`)
+
+// ErrUnavailable marks a failure to join that may pass, so that the widget should try again.
+var ErrUnavailable = errors.New("the conversation is unavailable")
+
+// Tab is one widget's view of a conversation.
+type Tab struct {
+	runner  *runner
+	user    string
+	deliver func(frame []byte)
+}
+
+// Join opens a conversation for its owner, who is whoever opens it first. deliver gets a
+// Snapshot and then every event, as JSON; it must neither block nor change the frame.
+// The error is a words.Phrase or ErrUnavailable.
+func (p *Pool) Join(user, conversation string, deliver func(frame []byte)) (*Tab, error) {
+	return p.join(user, conversation, deliver, func(r *runner) error {
+		snapshot, err := r.snapshot()
+		if err == nil {
+			snapshot.Seq = r.seq
+			deliver(wire.Marshal(snapshot))
+		}
+		return err
+	})
+}
+
+// join calls greet once the user is known to be the owner, and before any event is delivered.
+func (p *Pool) join(user, conversation string, deliver func(frame []byte), greet func(*runner) error) (*Tab, error) {
+	if !conversationID.MatchString(conversation) {
+		return nil, words.New("gate.bad_conversation")
+	}
+	if p.isClosed() {
+		return nil, ErrUnavailable
+	}
+	r := p.hold(conversation)
+	tab := &Tab{r, user, deliver}
+	err := r.locked(func() error {
+		if r.state.Owner() != user && !r.state.Begun() && len(r.tabs) == 0 {
+			if err := r.load(user); err != nil {
+				return err
+			}
+		}
+		if r.state.Owner() != user {
+			return words.New("gate.not_yours")
+		}
+		_, _ = r.apply(gate.Tick{}) // if the store is full, the conversation can still be read
+		if err := greet(r); err != nil {
+			return err
+		}
+		r.tabs = append(r.tabs, tab)
+		return nil
+	})
+	if err != nil {
+		p.release(r)
+		return nil, err
+	}
+	return tab, nil
+}
+
+// Leave closes the tab, which answers nothing. It must be the tab's last use.
+func (t *Tab) Leave() {
+	r := t.runner
+	r.mu.Lock()
+	r.tabs = slices.DeleteFunc(r.tabs, func(tab *Tab) bool { return tab == t })
+	r.mu.Unlock()
+	r.pool.release(r)
+}
+
+// Handle carries a request out, or answers it with Rejected.
+func (t *Tab) Handle(request wire.Request) {
+	handle := t.handle
+	if request.SaysNo() && request.Conversation != "" && request.Conversation != t.runner.id {
+		handle = t.handleElsewhere
+	}
+	switch err := t.runner.pool.guard(func() error { return handle(request) }); {
+	case errors.Is(err, gate.ErrNoEvent):
+		t.deliver(wire.Marshal(wire.Event{Type: wire.Acknowledged, By: request.ID}))
+	case errors.Is(err, errPanicked):
+		t.deliver(Rejection(request.ID, gate.Panicked))
+	case err != nil:
+		t.deliver(Rejection(request.ID, gate.PhraseOf(err)))
+	}
+}
+
+// Rejection is the frame which says that a request changed nothing.
+func Rejection(by string, problem words.Phrase) []byte {
+	return wire.Marshal(wire.Event{Type: wire.Rejected, By: by, Problem: &problem})
+}
+
+// handleElsewhere takes a no to another of the user's conversations.
+func (t *Tab) handleElsewhere(request wire.Request) error {
+	other, err := t.runner.pool.join(t.user, request.Conversation, func([]byte) {}, func(*runner) error { return nil })
+	if errors.Is(err, ErrUnavailable) {
+		return words.New("gate.closing")
+	} else if err != nil {
+		return err
+	}
+	defer other.Leave()
+	return cmp.Or(other.handle(request), gate.ErrNoEvent)
+}
+
+// locked is the runner's, for a tab whose conversation is still its user's.
+func (t *Tab) locked(do func() error) error {
+	return t.runner.locked(func() error {
+		if t.runner.state.Owner() != t.user {
+			return words.New("gate.not_yours")
+		}
+		return do()
+	})
+}
+
+func (t *Tab) handle(request wire.Request) error {
+	r := t.runner
+	if request.Type == wire.WantEarlier || request.Type == wire.WantPayload {
+		return t.locked(func() error { return t.reply(request) })
+	}
+	var slow []gate.Effect
+	err := t.locked(func() error {
+		if r.pool.isClosed() {
+			return words.New("gate.closing")
+		}
+		command, err := r.command(request)
+		if err != nil {
+			return r.fail(err, false)
+		}
+		slow, err = r.apply(command)
+		return err
+	})
+	for _, effect := range slow {
+		command := r.finish(effect, t.user)
+		err = t.locked(func() error {
+			_, err := r.apply(command)
+			return err
+		})
+	}
+	return err
+}
+
+// command adds to a request what the gate needs to know from the store.
+func (r *runner) command(request wire.Request) (gate.Command, error) {
+	from, command := r.pool.store, gate.Request{Request: request}
+	var err error
+	switch request.Type {
+	case wire.Send:
+		command.Taken, err = from.Took(r.id, request.ID)
+	case wire.Stop: // no failure may hold it up, and taking its turn for unknown does no harm
+		command.Taken, _ = from.Took(r.id, request.Turn)
+	case wire.Revoke: // it may be for a permission that another chat has just granted
+		_ = r.readPermissions("")
+	case wire.Undo:
+		undo := gate.UndoAsked{Request: request.ID}
+		if undo.Call, err = r.readCall(request.Call); errors.Is(err, store.ErrNotFound) {
+			return gate.UndoAsked{Request: request.ID}, nil
+		} else if err == nil && undo.Call.Call.Undoable {
+			undo.Payload, err = from.Payload(r.id, undo.Call.Call.Call.Digest)
+		}
+		return undo, err
+	}
+	return command, err
+}
+
+// reply answers a request that only reads.
+func (t *Tab) reply(request wire.Request) (err error) {
+	r, event := t.runner, wire.Event{Type: wire.Earlier, By: request.ID}
+	if request.Type == wire.WantEarlier {
+		event.Entries, err = r.page(request.Before)
+	} else {
+		event.Type = wire.Payload
+		event.Part, err = r.part(request.Call, request.From)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return words.New("gate.not_found")
+	} else if err != nil {
+		return r.report(err)
+	}
+	t.deliver(wire.Marshal(event))
+	return nil
+}
+
+func (r *runner) part(call string, from int) (*wire.Part, error) {
+	record, err := r.pool.store.Call(r.id, call)
+	if err != nil {
+		return nil, err
+	}
+	pieces, err := r.pool.store.Pieces(r.id, record.Call.Digest, from)
+	return &wire.Part{Call: call, Digest: record.Call.Digest, From: from, Pieces: pieces}, err
+}

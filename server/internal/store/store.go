@@ -1,0 +1,93 @@
+// Package store says what the server needs of a place that keeps conversations, permissions and the log
+// of every decision. Its subpackages implement it, and storetest checks that they do.
+//
+// Several processes may share one store. So a store never trusts what a process believes: a change
+// names the version that it was decided on, and is refused if that is no longer the stored one.
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/gate"
+)
+
+// The failures that a caller can act on.
+var (
+	ErrNotFound = errors.New("not in the journal")
+	// ErrConflict and ErrRevoked refuse a change. It can be decided again on what is stored now.
+	ErrConflict = errors.New("the conversation was changed by someone else")
+	ErrRevoked  = errors.New("a permission was revoked")
+	ErrFull     = errors.New("the disk is full")
+	ErrNewer    = errors.New("the journal was written by a newer yourcall")
+	ErrDamaged  = gate.ErrDamaged
+)
+
+// Store is safe for concurrent use.
+type Store interface {
+	Reader
+	// Commit stores all of a change or none of it. When it returns nil, the change survives the
+	// death of the process and, if it is Durable, a loss of power.
+	Commit(*Change) error
+}
+
+// Change is one transaction.
+type Change struct {
+	Conversation, Owner string
+	// If the writes have a Head, the conversation goes from version From to version To. The change is
+	// refused with ErrConflict unless it is at From, and is the Owner's. 0 means that it is not stored.
+	From, To int64
+	gate.Writes
+}
+
+// Conversation is a stored head.
+type Conversation struct {
+	Owner   string
+	Version int64
+	Head    gate.Head
+}
+
+// Reader reads a store. Its methods return ErrNotFound for a single thing that is not there.
+type Reader interface {
+	Conversation(id string) (Conversation, error)
+	// Wakes returns the Wake of every conversation that has one, by its ID.
+	Wakes() (map[string]time.Time, error)
+
+	// Entries returns the page of the transcript that ends before an N. It has wire.PageEntries
+	// entries, or fewer if they are very long.
+	Entries(conversation string, before int) ([]wire.Entry, error)
+	// Text returns what is stored of the reply that is arriving.
+	Text(conversation string) (string, error)
+	// Took reports whether a Send was taken before.
+	Took(conversation, request string) (bool, error)
+
+	// Messages and Calls return the model's history in order, from a message on.
+	Messages(conversation string, from int) ([]gate.Message, error)
+	Calls(conversation string, from int) ([]gate.PastCall, error)
+	Call(conversation, id string) (gate.Call, error)
+	Payload(conversation, digest string) (gate.Payload, error)
+	// Pieces returns a payload's pieces from an index to the end of the page that holds it.
+	Pieces(conversation, digest string, from int) ([]wire.Piece, error)
+
+	// Permissions returns those that hold in a conversation, by the millisecond in which they were
+	// granted and then by subject.
+	Permissions(owner, conversation string) ([]gate.Permission, error)
+	AllPermissions() ([]gate.Permission, error)
+
+	// Records visits the log from its start, or only one conversation's part of it, with each
+	// call's arguments and payload filled in. A slow visitor does not hold up a running server.
+	Records(conversation string, visit func(gate.Record) error) error
+
+	Close() error
+}
+
+// Decode reads the JSON that a store keeps of a value.
+func Decode(data []byte, into any) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return nil
+}
