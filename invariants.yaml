@@ -16,6 +16,25 @@
   rationale: A tool cannot run without an Invocation. One made anywhere else goes round the answer and the journal.
   test: server/internal/runner/fault_test.go:TestNothingRunsWithoutAnAllow
 
+- id: the-gate-is-pure
+  file: server/internal/gate
+  forbidden: true
+  pattern: '"(sync|sync/atomic|os|net/http|log/slog|database/sql|(crypto|math)/rand[/v2]*|[\w./]+/store[\w/]*)"\n|time\.(Now|Since|Until|After|AfterFunc|Sleep|NewTimer)\(|\n\s+go \w'
+  rationale: What decides whether a call runs can be read and tested as a function, with no lock, clock or store to think about.
+  test: server/internal/gate/gate_test.go:TestUpdateIsAFunction
+
+- id: stored-before-anything-comes-of-it
+  file: server/internal/runner/runner.go
+  pattern: 'case err != nil:\s+return nil, r\.fail\(.*\s+\}\s+r\.state = next\s+r\.publish\(.*\s+slow = r\.act\('
+  rationale: What was shown or run but not stored would be forgotten at a restart, and could run again.
+  test: server/internal/runner/restart_test.go:TestAFullDisk
+
+- id: a-revoke-holds-in-every-chat
+  file: server/internal/gate/permission.go
+  pattern: 'u\.write\(RequirePermission\{p\}\)'
+  rationale: A no is final. Another chat may not have heard of a Revoke yet, so the store checks as it writes "started".
+  test: server/internal/runner/rivals_test.go:TestARevokeHoldsOnAServerThatHasNotHeardOfIt
+
 - id: only-an-answer-allows
   file: server/internal/gate
   forbidden: true
@@ -51,13 +70,13 @@
 
 - id: whole-payload-is-served
   file: server/internal/gate/prepare.go
-  pattern: 'view\.Pieces, view\.Payload = len\(p\.Call\.Payload\), nil'
+  pattern: 'view\.Pieces, view\.Payload = len\(pieces\), nil'
   rationale: A call carries only the start of its payload. With a count that is too low, a widget offers Allow for text that nobody saw.
   test: server/internal/runner/turn_test.go:TestThePayloadIsNeverShortened
 
 - id: started-is-on-disk-first
   file: server/internal/gate/execute.go
-  pattern: 'c\.pending\.Durable = true\s+c\.logCall\(journal\.Started'
+  pattern: 'u\.out\.Writes\.Durable = true\s+u\.logCall\(Started'
   rationale: A call that ran without a record could be offered, and run, a second time after a loss of power.
   test: server/internal/runner/answer_test.go:TestAnswersAndStartsReachTheDiskFirst
 
@@ -77,13 +96,13 @@
 
 - id: consent-before-every-step
   file: server/internal/gate/turn.go
-  pattern: 'case !c\.consented\(\):\s+return '
+  pattern: 'case !u\.useConsent\(\):\s+return '
   rationale: Nothing goes to a host once the person has taken their consent back, a tool's result included.
   test: server/internal/runner/permission_test.go:TestNothingGoesToAHostWithoutConsent
 
 - id: only-the-owner-answers
-  file: server/internal/gate/tab.go
-  pattern: 'if c\.owner != user \{\s+return '
+  file: server/internal/runner/tab.go
+  pattern: 'if r\.state\.Owner\(\) != user \{\s+return '
   rationale: Whoever can open a conversation can allow its calls.
   test: server/internal/runner/turn_test.go:TestOnlyTheOwnerJoins
 
@@ -163,14 +182,14 @@
   test: server/internal/web/socket/queue_test.go:TestADenyDoesNotWaitBehindASlowRequest
 
 - id: no-permission-beats-a-deny
-  file: server/internal/gate/permission.go
-  pattern: 'c\.Turn\.bars\(k\) \|\| c\.repeatsSpend\(k\) \{\s+return'
+  file: server/internal/gate/cover.go
+  pattern: 'Turn\.bars\(k\) \|\| u\.repeatsSpend\(k\) \{\s+return'
   rationale: A no is final. An agent that proposes a denied call again must not find a permission waiting for it.
   test: server/internal/runner/refusal_test.go:TestNoPermissionCoversACallOfADeniedProposal
 
 - id: what-was-shown-needs-an-allow
   file: server/internal/gate/response.go
-  pattern: 'if c\.Phase == wire\.AwaitingConfirm && !slices\.ContainsFunc\(s\.calls, \(\*call\)\.asks\) \{'
+  pattern: 'if u\.head\.Phase == wire\.AwaitingConfirm && !slices\.ContainsFunc\(s\.calls, \(\*Call\)\.asks\) \{'
   rationale: A no is final. Once a dialog is open a Deny may be on its way, so nothing in it runs unanswered.
   test: server/internal/runner/refusal_test.go:TestWhatADialogHasShownRunsOnlyOnItsAllow
 
@@ -220,7 +239,7 @@
 
 - id: a-thread-that-was-left-stays-left
   file: server/internal/source/provider/resume.go
-  pattern: 'current\.maybeLeft'
+  pattern: 'current\.mayHaveMoved'
   rationale: A no is final. A later yes on that thread would run the denied call.
   test: server/internal/source/provider/resume_test.go:TestALostStateNeverLeadsBackToAThreadThatWasLeft
 

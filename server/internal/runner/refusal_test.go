@@ -159,3 +159,14 @@ func TestARepeatedSendIsAcknowledged(t *testing.T) {
 		w.open().do(send).do(send).expectAck("s1")
 	})
 }
+
+func TestADenyAfterAnotherTabsAllowStopsWhatHasNotStarted(t *testing.T) {
+	play(t, func(w *world) {
+		plods := `write {"to":"a","do":"plod"}`
+		chat := w.proposing(plods, sendA)
+		late := chat.Deny("")
+		late.Turn = chat.State.Turn
+		chat.allow(wire.Once).do(late).expect("cancelled/run_cancelled").after(time.Second).expectLines("allowed done", "allowed skipped")
+		w.expectRuns(plods)
+	})
+}
