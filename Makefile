@@ -45,9 +45,9 @@ test: quick ## run the Go and browser tests
 	$(TEST) $(RACE) $(ARGS) $(NO_BROWSER)
 	$(TEST) -p 1 -parallel 6 $(ARGS) ./e2e/...
 
-test-install: ## install the last commit in each of the five ways, and use it
+test-install: quick ## install the last commit in each of the five ways, and use it
 	@.ci/install browsers
-	go test -count=1 -timeout 60m -tags install -run TestInstalls $(ARGS) ./e2e/examples
+	$(TEST) -tags install -run TestInstalls $(ARGS) ./e2e/examples
 
 test-reader: quick ## run the tests that listen to Orca
 	@.ci/install browsers reader

@@ -1,6 +1,6 @@
 //go:build install
 
-// `make test-install` runs this test. It installs the last commit, not the work tree.
+// `make test-install` runs these tests. They install the last commit, not the work tree.
 
 package examples_test
 
@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -38,16 +37,11 @@ func npmInstall(t *testing.T, spec string) string {
 	t.Helper()
 	app := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(app, "package.json"), []byte("{}"), 0o600))
-	run(t, with(command(app, "npm", "install", spec), pathOf(t, "node", "npm", "git", "sh"),
+	// git's own scripts need the last three.
+	path := pathOf(t, "node", "npm", "git", "sh", "sed", "basename", "uname")
+	run(t, with(command(app, "npm", "install", spec), path,
 		"npm_config_cache="+t.TempDir(), "npm_config_offline=true", "npm_config_audit=false", "npm_config_update_notifier=false"))
 	return only(t, filepath.Join(app, "node_modules", "[^.]*"))
-}
-
-func names(folder string) (all []string) {
-	for _, entry := range must(os.ReadDir(folder)) {
-		all = append(all, entry.Name())
-	}
-	return all
 }
 
 // servesFromAPage loads an installed package in a page of its own, and uses it with a server.
@@ -131,14 +125,10 @@ func TestInstalls(t *testing.T) {
 	})
 
 	t.Run("the npm tarball", func(t *testing.T) { servesFromAPage(t, npmInstall(t, only(t, filepath.Join(dist, "*.tgz")))) })
+}
 
-	t.Run("npm from git", func(t *testing.T) {
-		installed := npmInstall(t, "git+file://"+Root())
-		// Another version of Go gives the tarball's wasm another hash.
-		unhashed := func(folder string) []string {
-			return strings.Fields(regexp.MustCompile(`-\w+\.wasm`).ReplaceAllString(strings.Join(names(folder), " "), ".wasm"))
-		}
-		same(t, "the package's files", unhashed(installed), unhashed(filepath.Join(dist, "npm")))
-		servesFromAPage(t, installed)
-	})
+func TestInstallsWithNpmFromGit(t *testing.T) {
+	installed := npmInstall(t, "git+file://"+Root())
+	isThePackage(t, installed)
+	servesFromAPage(t, installed)
 }

@@ -141,11 +141,18 @@ func TestTheTypesServeProjectsWithAndWithoutReact(t *testing.T) {
 func TestTheTarballIsTheFolder(t *testing.T) {
 	t.Parallel()
 	folder, installed := released(t, "npm"), filepath.Join(newApp(t, ""), "node_modules", "yourcall")
-	var names []string
 	for _, entry := range must(os.ReadDir(installed)) {
 		if read(folder, entry.Name()) != read(installed, entry.Name()) {
 			t.Errorf("%s differs", entry.Name())
 		}
+	}
+	isThePackage(t, installed)
+}
+
+func isThePackage(t *testing.T, folder string) {
+	t.Helper()
+	var names []string
+	for _, entry := range must(os.ReadDir(folder)) {
 		names = append(names, entry.Name())
 	}
 	same(t, "the package's files", names, []string{"LICENSE", "NOTICES.txt", "README.md", "custom-elements.json", "en.json",
