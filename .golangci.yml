@@ -4,6 +4,9 @@ linters:
   enable: [bodyclose, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars, wastedassign]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # These methods implement gate.Command, whether or not they can fail.
+      - {linters: [unparam], path: server/internal/gate/, text: "\\.apply - result 0"}
   settings:
     misspell:
       ignore-rules: [cancelled, cancelling]

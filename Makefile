@@ -8,7 +8,7 @@ COMMAND = go build $(FRESH) -o bin/yourcall ./server/cmd/yourcall
 TEST = YOURCALL_BIN=$(CURDIR)/bin/yourcall go test $(FRESH) -count=1 -timeout 60m
 # NO_BROWSER is the packages whose tests need no browser.
 NO_BROWSER = $$(go list ./... | grep -v /e2e)
-# RACE=-race runs those with the race detector, which needs a C compiler.
+# `make check RACE=-race` runs those with the race detector, which needs a C compiler.
 RACE ?=
 TAGS = reader,install,real
 # REAL is the packages that have tests behind the build tag real.
@@ -37,12 +37,12 @@ install: build ## copy the command to PREFIX/bin
 dist: build ## write the npm package and a release archive to dist/
 	go run ./wasm/dist
 
-check: ## run the quick tests that need no browser
+check: ## run the tests that need no browser, with fewer seeded runs
 	go test -short $(RACE) $(ARGS) $(NO_BROWSER)
 
 test: quick ## run the Go and browser tests
 	@.ci/install browsers
-	$(TEST) $(RACE) $(ARGS) $(NO_BROWSER)
+	$(TEST) $(ARGS) $(NO_BROWSER)
 	$(TEST) -p 1 -parallel 6 $(ARGS) ./e2e/...
 
 test-install: quick ## install the last commit in each of the five ways, and use it

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-
 	"time"
 
 	"github.com/yourcall/yourcall/app/describe"

@@ -41,6 +41,9 @@ type storm struct {
 
 func storms(t *testing.T, runs uint64, honest bool) map[string]int {
 	tally := map[string]int{}
+	if testing.Short() {
+		runs /= 10
+	}
 	play(t, func(w *world) {
 		for seed := uint64(1); seed <= runs; seed++ {
 			if *onlySeed != 0 && seed != *onlySeed {
@@ -62,7 +65,7 @@ func TestFaultsLoseNoAnswerAndRunNothingTwice(t *testing.T) {
 	t.Parallel()
 	tally := storms(t, 1000, true)
 	for _, what := range []string{"ran", "ran by permission", "acknowledged", "rejected", "killed", "died in a commit", "unknown", "not_run"} {
-		if tally[what] < 20 && *onlySeed == 0 {
+		if tally[what] < 20 && *onlySeed == 0 && !testing.Short() {
 			t.Errorf("%q happened only %d times, so the runs say little about it", what, tally[what])
 		}
 	}
@@ -70,7 +73,7 @@ func TestFaultsLoseNoAnswerAndRunNothingTwice(t *testing.T) {
 
 func TestNothingRunsWithoutAnAllow(t *testing.T) {
 	t.Parallel()
-	if tally := storms(t, 200, false); tally["ran"] > 0 || tally["forged"] < 100 && *onlySeed == 0 {
+	if tally := storms(t, 200, false); tally["ran"] > 0 || tally["forged"] < 100 && *onlySeed == 0 && !testing.Short() {
 		t.Errorf("want many forged answers and no run, got %v", tally)
 	}
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,12 +13,7 @@ import (
 
 // panicOnce makes the next commit that holds a kind of write panic.
 func panicOnce[W gate.Write](w *world) {
-	w.onCommit = func(change *store.Change) {
-		if slices.ContainsFunc(change.Rows, func(row gate.Write) bool { _, is := row.(W); return is }) {
-			w.onCommit = nil
-			panic("boom")
-		}
-	}
+	w.panicAt.Store(new(func(row gate.Write) bool { _, is := row.(W); return is }))
 }
 
 func TestAPanicCostsOnlyItsTurn(t *testing.T) {
@@ -56,9 +50,10 @@ func TestAPanicCostsOnlyItsTurn(t *testing.T) {
 
 func TestAFullDiskDoesNotSpinAnAlarm(t *testing.T) {
 	play(t, func(w *world) {
-		w.proposing(writeA).handle.Leave()
 		var tries atomic.Int64
 		w.onCommit = func(*store.Change) { tries.Add(1) }
+		w.proposing(writeA).handle.Leave()
+		tries.Store(0)
 		w.full.Store(true)
 		time.Sleep(gate.DefaultExpire + time.Minute)
 		if n := tries.Load(); n > 40 {

@@ -39,6 +39,8 @@ type world struct {
 	pool   *Pool
 	dead   *atomic.Bool // the pool's process has been killed
 	full   atomic.Bool  // the disk is
+	// panicAt picks a write at which the store panics, once.
+	panicAt atomic.Pointer[func(gate.Write) bool]
 
 	mu       sync.Mutex
 	host     string
@@ -153,6 +155,10 @@ type failing struct {
 func (f failing) Commit(change *store.Change) error {
 	if f.w.onCommit != nil {
 		f.w.onCommit(change)
+	}
+	if at := f.w.panicAt.Load(); at != nil && slices.ContainsFunc(change.Rows, *at) {
+		f.w.panicAt.Store(nil)
+		panic("boom")
 	}
 	if f.dead.Load() || f.w.full.Load() {
 		return store.ErrFull
