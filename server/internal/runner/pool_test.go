@@ -77,6 +77,8 @@ func TestNothingIsLeftOfAChatThatIsOver(t *testing.T) {
 			w.equal("alarms while it waits", len(w.pool.alarms), 1)
 			end(chat)
 			chat.handle.Leave()
+			w.pool.mu.Lock()
+			defer w.pool.mu.Unlock()
 			w.equal("alarms, runners and owners", []int{len(w.pool.alarms), len(w.pool.runners), len(w.pool.byOwner)}, []int{0, 0, 0})
 		})
 	}
