@@ -48,7 +48,7 @@ func (c HistoryRead) apply(u *update) error {
 func (c Heard) apply(u *update) error {
 	event := c.Event
 	switch {
-	case !u.isCurrent(c.Work), event.Kind == stream.Text && event.Text == "":
+	case !u.isCurrent(c.Work), event.Kind == stream.Reasoning, event.Kind == stream.Text && event.Text == "":
 		return nil
 	case event.Kind == stream.CallRan:
 		u.callRan(event)

@@ -32,6 +32,9 @@ type Request struct {
 	// sends or emits anything. why is a clause, with no capital or full stop. The response goes on
 	// as usual, and later requests give those calls as Dropped. It may be nil in tests.
 	Withhold func(why words.Phrase)
+	// Notify puts a sentence in the transcript, such as that the history was shortened. A source calls
+	// it from Step's goroutine. It may be nil in tests.
+	Notify func(notice words.Phrase)
 }
 
 // Reply is what a source returns once a response is over.
@@ -40,6 +43,9 @@ type Reply struct {
 	State json.RawMessage
 	// Last ends the turn once this response's calls have run, with no further Step.
 	Last bool
+	// Shortfall, if set, is the sentence which says that the model refused, or that its reply was filtered
+	// or cut at the token limit. An empty reply needs none: the gate sees that for itself.
+	Shortfall words.Phrase
 }
 
 // Tool is a tool as it is offered to a model.

@@ -19,6 +19,8 @@ const (
 	// and Name, with its Arguments if it was made in this stream. If that call had begun, this
 	// ends it, even after a CallEnded: there is nothing left to ask about.
 	CallRan
+	// Reasoning is the next part of what a model thinks before it answers, in Text, as valid UTF-8.
+	Reasoning
 )
 
 // Event is one thing that a stream said.
