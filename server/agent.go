@@ -37,6 +37,9 @@ type Provider struct {
 	AGUIDeny string
 	// MaxTokens limits each of a model's responses. Zero means 8192 for anthropic, and no limit for openai.
 	MaxTokens int
+	// ContextTokens is the size of a model's context, to which a long chat is shortened. With zero, a
+	// chat is shortened once the model has refused it as too long, which Ollama never does.
+	ContextTokens int
 	// Stall is how long the provider may be silent before the turn fails. Zero means a minute.
 	Stall time.Duration
 	// Record, if set, is a folder that gets a recording of each conversation, for Replay.
@@ -48,6 +51,7 @@ func Live(p Provider) (Agent, error) {
 	live, err := provider.New(provider.Config{
 		Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key,
 		AGUIDeny: p.AGUIDeny, MaxTokens: p.MaxTokens, Stall: p.Stall, Record: p.Record,
+		ContextTokens: p.ContextTokens,
 	})
 	if err != nil {
 		return Agent{}, err

@@ -64,6 +64,7 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.StringVar(&o.provider.Model, "model", "", "ask the provider for the model of this `NAME`")
 	f.StringVar(&o.provider.System, "system", "", "give the model this `TEXT` as its system prompt")
 	f.IntVar(&o.provider.MaxTokens, "max-tokens", 0, "limit each of the model's responses to `N` tokens")
+	f.IntVar(&o.provider.ContextTokens, "context-tokens", 0, "shorten a long chat to fit a model's context of `N` tokens")
 	f.DurationVar(&o.provider.Stall, "stall", provider.DefaultStall, "fail a turn when the provider is silent for this `DURATION`")
 	f.StringVar(&o.provider.Record, "record", "", "save the provider's responses in this `DIR`, for --scenario to replay")
 	f.StringVar(&o.provider.AGUIDeny, "ag-ui-deny", provider.DenySafely, "tell an AG-UI backend no in this `WAY`: safe, or resume, on which a backend such as LangGraph runs the denied tool")
@@ -91,7 +92,7 @@ func (o *options) check(f *flag.FlagSet) error {
 			if _, _, err := net.SplitHostPort(o.addr); err != nil {
 				problem = fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", o.addr)
 			}
-		case "url", "model", "system", "max-tokens", "stall", "record", "ag-ui-deny":
+		case "url", "model", "system", "max-tokens", "context-tokens", "stall", "record", "ag-ui-deny":
 			if o.provider.Kind == "" {
 				problem = fmt.Errorf("--%s needs --provider", given.Name)
 			}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source"
 )
 
@@ -63,6 +64,7 @@ func (h *history) take(messages []Message, past []PastCall, count int) {
 			calls[k.Message] = append(calls[k.Message], source.Call{
 				ID: k.Call.ID, ProviderID: k.ProviderID, Name: k.Name, Arguments: p.Arguments,
 				Approval: k.Approval, Outcome: k.Outcome, Reason: k.Reason, Result: k.Told,
+				Unknown: k.Status == wire.Unknown,
 			})
 		}
 	}

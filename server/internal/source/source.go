@@ -95,6 +95,8 @@ type Call struct {
 
 	Outcome Outcome
 	Reason  string
+	// Unknown marks a Dropped call that started, and so may have taken effect.
+	Unknown bool
 	// Result is what the model is told, for every outcome but Approved: the tool's output, or a
 	// sentence on why there is none. It includes the Reason, and says so if the call was edited.
 	Result string

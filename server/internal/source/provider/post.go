@@ -59,6 +59,8 @@ type response struct {
 	bytes       int
 	// connected is false if no byte of the request can have left.
 	connected atomic.Bool
+	// refusal is the body or the event in which the other side gave an error.
+	refusal bytes.Buffer
 	// err is why reading stopped, unless that was the body's end.
 	err error
 }
@@ -120,7 +122,7 @@ func (s *live) post(ctx context.Context, body object) (*response, io.Reader, err
 	reader := bufio.NewReader(r)
 	if answer.StatusCode/100 != 2 {
 		r.wait(s.Stall, true)
-		return r, nil, s.statusFailure(answer, messageOf(reader))
+		return r, nil, s.statusFailure(answer, messageOf(io.TeeReader(reader, &r.refusal)))
 	}
 	// Servers label their streams carelessly, so the first byte is checked too.
 	first, err := firstByte(reader)
@@ -131,7 +133,7 @@ func (s *live) post(ctx context.Context, body object) (*response, io.Reader, err
 	case first == '<':
 		return r, nil, s.say("provider.page")
 	case mediaType == "application/json" && (first == '{' || first == '['):
-		return r, nil, s.detailed("provider.whole", messageOf(reader))
+		return r, nil, s.detailed("provider.whole", messageOf(io.TeeReader(reader, &r.refusal)))
 	}
 	return r, reader, nil
 }

@@ -37,6 +37,8 @@ type Config struct {
 	Stall time.Duration
 	// MaxTokens limits a model's reply. Zero means 8192 for anthropic, and no limit for openai.
 	MaxTokens int
+	// ContextTokens is the size of a model's context. With zero, it is learnt from a refusal.
+	ContextTokens int
 	// AGUIDeny says what an AG-UI backend is sent for a call that was not allowed. The default is
 	// DenySafely. DenyResume always stays on the thread, with {"approved": false} or a cancellation,
 	// which is dangerous: a backend that tests the answer for truth runs the tool on either.
@@ -97,6 +99,10 @@ func New(config Config) (source.Source, error) {
 		return nil, fmt.Errorf("--ag-ui-deny %q is unknown; use %s or %s", config.AGUIDeny, DenySafely, DenyResume)
 	case config.AGUIDeny == DenyResume && d.format != stream.AGUI:
 		return nil, fmt.Errorf("--ag-ui-deny is for --provider ag-ui, not %s", config.Kind)
+	case config.ContextTokens < 0:
+		return nil, errors.New("--context-tokens cannot be negative")
+	case config.ContextTokens > 0 && !d.isModel():
+		return nil, fmt.Errorf("--context-tokens is for a model's API; an %s backend shortens its own history", config.Kind)
 	case config.URL != "":
 	case !d.isModel():
 		return nil, fmt.Errorf("--provider %s needs --url, the address of your agent's endpoint", config.Kind)

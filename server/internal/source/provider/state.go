@@ -28,6 +28,7 @@ type state struct {
 	Calls   map[string]fields `json:"calls,omitempty"`
 	Earlier map[string]fields `json:"earlier,omitempty"`
 	Thread  *thread           `json:"thread,omitempty"`
+	Fit     fit               `json:"fit,omitzero"`
 
 	atTokenLimit bool
 	// questions are the interrupts that ended the run.

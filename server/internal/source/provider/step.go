@@ -46,12 +46,12 @@ type step struct {
 	hasEvents, cut, asksApproval bool
 }
 
-// Step sends one request, once. Its Reply may hold a State even beside an error.
-func (s *live) Step(ctx context.Context, request source.Request, emit func(stream.Event)) (source.Reply, error) {
+// send sends one request, once. Its Reply may hold a State even beside an error.
+func (s *live) send(ctx context.Context, request source.Request, a *attempt, emit func(stream.Event)) (source.Reply, error) {
 	if len(request.History) == 0 {
 		return source.Reply{}, words.New("provider.no_message")
 	}
-	r := prepared{id: publicID(request), history: s.prepare(request.History)}
+	r := prepared{id: publicID(request), history: s.prepare(a.history)}
 	allowed := s.approvalsOf(r.history, request.Withhold)
 	if s.format == stream.AGUI {
 		r.run = s.planRun(r.history, allowed)
@@ -61,6 +61,7 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 		kept: &state{Version: stateVersion, Origin: s.origin, Calls: map[string]fields{}, Earlier: map[string]fields{}},
 	}
 	r.tools, st.names = s.offer(request.Tools)
+	st.kept.Fit = a.fit
 	st.watch = s.watcher(st.kept, r)
 	body, err := s.body(s, r)
 	if err != nil {
@@ -80,6 +81,9 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 		allowed.withhold(s.say("provider.withheld.unreached"))
 	case s.format == stream.AGUI && slices.Contains(invalidInput, response.status):
 		st.kept.Thread = r.run.thread.refused()
+	}
+	if err != nil && !st.hasEvents {
+		a.status, a.refusal = response.status, response.refusal.Bytes()
 	}
 	if closing := st.recording.close(); closing != nil && err == nil {
 		err = s.recordingFailure(closing)
@@ -107,6 +111,7 @@ func (st *step) read(ctx context.Context, response *response, reader io.Reader) 
 		events, failure := st.decoder.Feed(chunk)
 		if failure != nil {
 			chunk.Data = []byte(st.secrets.hide(string(chunk.Data)))
+			response.refusal.Write(chunk.Data)
 		}
 		recordErr = st.recording.write(chunk)
 		st.pass(chunk.Data, events)
