@@ -29,6 +29,9 @@ type Config struct {
 	Expire time.Duration
 	// MaxSteps caps the agent's responses in one turn. Zero means 25.
 	MaxSteps int
+	// ContinueOnToolError sends the fault of a malformed call, or a tool's error, back to the agent, at
+	// most three times a turn. Otherwise the first can only be denied, and the second fails the turn.
+	ContinueOnToolError bool
 	// Log gets failures of the journal and panics of tools. Nil means slog's default.
 	Log *slog.Logger
 

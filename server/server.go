@@ -103,7 +103,7 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 	}
 	g, err := runner.Open(runner.Config{Store: book, Source: agent, Log: config.Log, Config: gate.Config{
 		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
-		Expire: config.Expire, MaxSteps: config.MaxSteps, NoPermissions: hooks.NoPermissions,
+		Expire: config.Expire, MaxSteps: config.MaxSteps, ContinueOnToolError: config.ContinueOnToolError, NoPermissions: hooks.NoPermissions,
 	}})
 	if err != nil {
 		return nil, err

@@ -10,7 +10,10 @@ const (
 	UserEntry   EntryKind = "user"   // Text, Request
 	ReplyEntry  EntryKind = "reply"  // Text (Markdown), Blocks
 	CallEntry   EntryKind = "call"   // Step
-	NoticeEntry EntryKind = "notice" // Notice
+	NoticeEntry EntryKind = "notice" // Notice, Announce
+	// ReasoningEntry is what a model thought before it answered. It has a reply's fields, and grows like
+	// one, but is not spoken.
+	ReasoningEntry EntryKind = "reasoning"
 )
 
 // Entry is one item of the transcript.
@@ -23,6 +26,8 @@ type Entry struct {
 	Blocks  []Node        `json:"blocks,omitempty"`
 	Step    *Step         `json:"step,omitempty"`
 	Notice  *words.Phrase `json:"notice,omitempty"`
+	// Announce means that a new Notice is to be spoken, since no change of state says it.
+	Announce bool `json:"announce,omitempty"`
 	// Unfinished says why a reply was cut short, if it was.
 	Unfinished *words.Phrase `json:"unfinished,omitempty"`
 }

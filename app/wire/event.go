@@ -104,7 +104,8 @@ type State struct {
 	Reason Reason `json:"reason,omitempty"`
 	// Turn names the latest turn. It is the ID of the Send or Retry that began it, if that had one.
 	Turn string `json:"turn,omitempty"`
-	// Detail is the sentence for Error and Expired.
+	// Detail is the sentence for Error and Expired. In Idle it says that the reply was empty, refused
+	// or cut, and a Retry is then taken.
 	Detail   *words.Phrase `json:"detail,omitempty"`
 	Proposal *Proposal     `json:"proposal,omitempty"` // in awaiting_confirm
 	Consent  *Consent      `json:"consent,omitempty"`  // in awaiting_consent

@@ -48,7 +48,9 @@ type Request struct {
 	DenyAll bool `json:"denyAll,omitempty"`
 	// Reason goes with DenyAll.
 	Reason string `json:"reason,omitempty"`
-	Allow  bool   `json:"allow,omitempty"`
+	// SendFault goes with DenyAll too. The agent is told at once why its call could not run, and goes on.
+	SendFault bool `json:"sendFault,omitempty"`
+	Allow     bool `json:"allow,omitempty"`
 
 	Call       string `json:"call,omitempty"`
 	Arguments  string `json:"arguments,omitempty"` // a JSON object, as text

@@ -54,6 +54,7 @@ turns:
 - {when: three, steps: [{calls: [*a, *b, {tool: write_file, arguments: {path: c.txt, content: c}}]}]}
 - {when: mixed, steps: [{calls: [*a, &search {tool: search_docs, arguments: {query: x}}]}]}
 - {when: break, steps: [{calls: [{tool: read_file, arguments: {path: missing.txt}}]}, {say: [Trying again, pause: 1h]}]}
+- {when: wrong, steps: [{calls: [{tool: write_file, arguments: {path: 7}}], denied: [{say: [Sorry, pause: 1h]}]}, {say: [Sorry, pause: 1h]}]}
 - {when: many, steps: [{calls: [SEARCHES]}]}
 `
 
@@ -171,6 +172,7 @@ var controls = []control{
 	{name: "Stop", kind: "stop", reach: drafting(streaming), then: state("cancelled"), asks: "stop"},
 	{name: "Cancel planning", kind: "stop", reach: drafting(func(r *rig) { r.say("plan", "planning") }), then: state("cancelled"), asks: "stop"},
 	{name: "Cancel remaining", kind: "stop", reach: drafting(allowed("sleep", "executing")), then: state("cancelled"), asks: "stop"},
+	{name: "Deny and tell the agent", kind: "tell", reach: asking("wrong"), then: shows("Sorry"), asks: "deny all"},
 	{name: "Retry", kind: "retry", reach: allowed("break", "failed"), then: shows("Trying again"), asks: "retry"},
 	{name: "Review", kind: "review", reach: func(r *rig) { drafting(nothing)(r); r.say("one", "awaiting_review") }, then: the("dialog[open]"), opens: true},
 

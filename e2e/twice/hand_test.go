@@ -65,8 +65,13 @@ func (r *rig) aim(control string) Point {
 		}
 		await new Promise(done => setTimeout(done, (watch.presses.at(-1)?.at ?? 0) + %d - performance.now()));
 		if (byKey) control.focus();
-		else control.scrollIntoView({block: "nearest"});
-		await drawn();
+		// Entries get their true height as they come on screen, which can move the control off it again.
+		const reached = box => byKey || control.contains(root.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+		for (let tries = 0, settled = 0; tries < 20 && settled < (byKey ? 1 : 2); tries++) {
+			if (!byKey) control.scrollIntoView({block: "nearest"});
+			await drawn();
+			settled = reached(control.getBoundingClientRect()) ? settled + 1 : 0;
+		}
 	})(%s, %t)`, (guardTime + 100*time.Millisecond).Milliseconds(), control, r.hand.isKey()))
 	// A script brought the hand here. Any key tells the widget that the person has moved on, so that
 	// it does not take the press for a late repeat of the one before.

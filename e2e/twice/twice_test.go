@@ -34,6 +34,7 @@ func (w way) String() string {
 	return fmt.Sprintf("%s,%s,%s,%s", w.hand, w.screen, link, w.gap)
 }
 
+// ways combines each hand, screen and link. The gaps take turns, so that each hand and screen meets all.
 func (c control) ways() []way {
 	var ways []way
 	for h, by := range []hand{mouse, touch, enter, space} {
@@ -43,7 +44,7 @@ func (c control) ways() []way {
 		for s, on := range screens {
 			for g, gap := range gaps {
 				for _, slow := range []bool{false, true} {
-					if w := (way{by, on, slow, gap}); everyCombination || g == (h+s)%len(gaps) && c.byDefault(w) {
+					if w := (way{by, on, slow, gap}); g == (h+s)%len(gaps) && (everyCombination || c.byDefault(w)) {
 						ways = append(ways, w)
 					}
 				}

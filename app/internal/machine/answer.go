@@ -114,7 +114,7 @@ func (e Denied) apply(s *step) {
 	case !s.State.Modal():
 	case q.allowID != "" && q.Item(e.Call).Verdict == No: // the answer on its way says so already
 	case e.Call == "" || q.allowID != "":
-		s.denyAll(e.Reason)
+		s.denyAll(e.Reason, e.SendFault)
 	case q.Complete && q.index(e.Call) >= 0:
 		if q.Editing == e.Call {
 			q.Editing, q.editID = "", ""
@@ -166,7 +166,7 @@ func (s *step) decide(reason string) {
 	q.reason = strings.TrimSpace(reason)
 	switch {
 	case !slices.ContainsFunc(q.Items, func(i Item) bool { return i.Verdict == Yes }):
-		s.denyAll(reason)
+		s.denyAll(reason, false)
 	case !s.requireOnline():
 		s.askAgain()
 	case q.Consent != nil:

@@ -59,7 +59,11 @@ type (
 // From the dialog.
 type (
 	// Denied is a call's Deny or, with no Call, Deny all or a script's close().
-	Denied struct{ Call, Reason string }
+	Denied struct {
+		Call, Reason string
+		// SendFault is set by "Deny and tell the agent".
+		SendFault bool
+	}
 	// Escaped is the Escape key.
 	Escaped struct{ Reason string }
 	// Allowed is a call's Allow or, with no Call, "Allow listed tools".

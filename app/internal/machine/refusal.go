@@ -223,12 +223,12 @@ func (s *step) refusalRejected(e Received) bool {
 }
 
 // denyAll closes the dialog at once, whatever the state of the socket.
-func (s *step) denyAll(reason string) {
+func (s *step) denyAll(reason string, sendFault bool) {
 	q := s.Question
 	late := q.allowID != ""
 	// A reason that is too long is cut, since no limit may hold a no up.
 	q.reason = strings.TrimSpace(strings.ToValidUTF8(reason[:min(len(reason), wire.MaxMessageBytes)], ""))
-	request, why := wire.Request{Type: wire.Answer, Proposal: q.ID, DenyAll: true, Reason: q.reason}, wire.Denied
+	request, why := wire.Request{Type: wire.Answer, Proposal: q.ID, DenyAll: true, Reason: q.reason, SendFault: sendFault}, wire.Denied
 	if q.Consent != nil {
 		request, why = wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest}, wire.ConsentDenied
 	}

@@ -135,6 +135,8 @@ func (s *step) noteAnswers(shown Question, answered []wire.Answered) {
 func (s *step) announceSteps(entries []wire.Entry) {
 	for _, entry := range entries {
 		switch step := entry.Step; {
+		case entry.Announce && entry.Notice != nil:
+			s.do(Say{Phrase: *entry.Notice})
 		case step == nil || step.Undone:
 		case step.Status == wire.Running && !step.Call.Doing.IsZero():
 			s.do(Say{Phrase: step.Call.Doing})
@@ -145,8 +147,13 @@ func (s *step) announceSteps(entries []wire.Entry) {
 	}
 }
 
+// FellShort reports whether the turn ended on a reply that was empty, refused or cut, and so offers Retry.
+func (m Machine) FellShort() bool {
+	return m.State == Idle && m.server.Phase == wire.Idle && m.server.Detail != nil
+}
+
 func (Retried) apply(s *step) {
-	if s.State == Failed && s.requireOnline() && s.retryID == "" {
+	if (s.State == Failed || s.FellShort()) && s.requireOnline() && s.retryID == "" {
 		s.retryID = s.request(wire.Request{Type: wire.Retry})
 	}
 }

@@ -60,7 +60,7 @@ func (m *Model) question() ui.UI {
 				return div("yc-also", text("h3", "", m.Say("dialog.also")), el("ul", nil, also...))
 			}),
 			reason(len(asking) <= 1)),
-			div("yc-last", last),
+			div("yc-last", last, m.tellAgent(asking)),
 		),
 	)
 }

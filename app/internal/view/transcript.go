@@ -29,6 +29,7 @@ func (m *Model) transcript() ui.UI {
 			return button("earlier", m.Say(key), "class", "yc-quiet yc-earlier", "aria-disabled", unavailable(first == 0))
 		}),
 		m.rows(&list{bounds: m.Transcript.Bounds, version: m.Transcript.Version, row: m.entry, spans: entrySpans}),
+		m.retryReply(),
 		div("yc-end"),
 	)
 }
@@ -57,6 +58,8 @@ func (m *Model) entry(n int) ui.UI {
 			m.memo("copy", 0, func() ui.UI {
 				return button("copy", m.Say("copy"), "class", "yc-quiet yc-copy", "data-id", strconv.Itoa(n), "aria-label", m.Say("copy.reply"))
 			}))
+	case entry.Kind == wire.ReasoningEntry:
+		return m.reasoning(n)
 	case entry.Step != nil:
 		return m.memo(entry.Step.Call.ID, entry.Version, func() ui.UI { return m.step(n) })
 	case entry.Notice != nil:

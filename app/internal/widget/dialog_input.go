@@ -15,6 +15,7 @@ func (d *dialog) listenForAnswers(c *controls) {
 		}
 	})
 	c.handle("deny", func(p press) { d.post(machine.Denied{Call: p.id, Reason: d.fields.reason()}) })
+	c.handle("tell", func(press) { d.post(machine.Denied{Reason: d.fields.reason(), SendFault: true}) })
 	c.handle("change", func(p press) { d.post(machine.Unfolded{Call: p.id}) })
 	c.handle("extend", func(press) { d.post(machine.TimeAsked{}) })
 

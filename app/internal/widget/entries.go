@@ -29,7 +29,7 @@ func handleEntries(e *env, c *controls, prose *prose) {
 // codeBlock returns the whole of the code block that a button is in, however many parts it is cut into.
 func codeBlock(button ui.Value) string {
 	own := button.Call("closest", ".yc-code")
-	parts := button.Call("closest", ".yc-reply").Call("querySelectorAll", ".yc-code")
+	parts := button.Call("closest", ".yc-entry").Call("querySelectorAll", ".yc-code")
 	var code strings.Builder
 	found := false
 	for i := range parts.Length() {

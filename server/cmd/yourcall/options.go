@@ -41,6 +41,7 @@ type options struct {
 
 	expire, ping             time.Duration
 	maxSteps, maxConnections int
+	continueOnToolError      bool
 }
 
 func parseOptions(args []string, stdout io.Writer) (*options, error) {
@@ -69,6 +70,13 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.StringVar(&o.provider.Record, "record", "", "save the provider's responses in this `DIR`, for --scenario to replay")
 	f.StringVar(&o.provider.AGUIDeny, "ag-ui-deny", provider.DenySafely, "tell an AG-UI backend no in this `WAY`: safe, or resume, on which a backend such as LangGraph runs the denied tool")
 	f.DurationVar(&o.expire, "expire", gate.DefaultExpire, "close an unanswered proposal after this `DURATION`, running nothing")
+	f.Func("on-tool-error", "the `ACTION` for a malformed call or a tool's error: stop (the default), or continue, which sends the fault back to the agent", func(action string) error {
+		if action != "stop" && action != "continue" {
+			return errors.New("it must be stop or continue")
+		}
+		o.continueOnToolError = action == "continue"
+		return nil
+	})
 	f.IntVar(&o.maxSteps, "max-steps", gate.DefaultMaxSteps, "stop a turn after `N` responses of the agent")
 	f.DurationVar(&o.ping, "ping", socket.DefaultPing, "ping each socket once in this `DURATION`")
 	f.IntVar(&o.maxConnections, "max-connections", socket.DefaultMaxConnections, "hold at most `N` sockets")
@@ -127,7 +135,7 @@ func (o *options) config(agent server.Agent, stderr io.Writer) server.Config {
 		Data: o.data, Agent: agent, Jitter: string(o.jitter), Seed: o.seed,
 		Workspace: &server.Workspace{Dir: o.workspace, AllowShell: o.allowShell}, MCP: o.mcp, MCPLog: stderr,
 		User: server.TokenUser(o.policy.Token), AllowOrigins: o.policy.Origins(), CheckHost: !o.policy.AnyHost,
-		Expire: o.expire, MaxSteps: o.maxSteps, Ping: o.ping, MaxConnections: o.maxConnections,
+		Expire: o.expire, MaxSteps: o.maxSteps, ContinueOnToolError: o.continueOnToolError, Ping: o.ping, MaxConnections: o.maxConnections,
 		Log: slog.New(slog.NewTextHandler(stderr, nil)),
 	}
 	if o.policy.Token == "" && config.CheckHost {

@@ -84,7 +84,7 @@ func (u *update) denyAll(r wire.Request) error {
 	for _, k := range s.calls {
 		if k.open() && (k.Name != "" || k.Ended) {
 			u.deny(k, cmp.Or(reasons[k.Call.ID], r.Reason))
-			explained = explained || k.Reason != ""
+			explained = explained || k.Reason != "" || r.SendFault && k.Call.Problem != nil
 		}
 	}
 	u.closeStep(denied)

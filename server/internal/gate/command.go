@@ -54,6 +54,11 @@ type (
 		Work WorkID
 		Why  words.Phrase
 	}
+	// Notified is a sentence from the source for the person.
+	Notified struct {
+		Work   WorkID
+		Notice words.Phrase
+	}
 	// Responded ends Respond.
 	Responded struct {
 		Work  WorkID

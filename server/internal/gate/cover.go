@@ -31,7 +31,7 @@ func (u *update) cover(k *Call) {
 // mustAsk reports whether a call is known to need an answer. One that is still arriving may turn
 // out to be covered, if its tool has any permission.
 func (u *update) mustAsk(k *Call) bool {
-	if k.Name == "" || !k.asks() {
+	if k.Name == "" || !k.asks() || u.maySendBack() && u.fault(k) != nil {
 		return false
 	}
 	return k.Ended || u.head.Turn.BarsAll || u.rules.NoPermissions ||

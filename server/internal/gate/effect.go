@@ -73,6 +73,7 @@ type work struct {
 	// The rest is a response's.
 	callIDs                  map[int]string // by the numbers that the stream gives its calls
 	argumentBytes, textBytes int
+	tags                     tagReader
 	flushAt                  time.Time // when gathered text is next shown
 	showAt                   time.Time // when the dialog opens on an incomplete proposal
 }

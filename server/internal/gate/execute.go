@@ -56,7 +56,7 @@ func (u *update) runNext() {
 	case remote != nil:
 		u.startRemote(remote)
 	case u.head.Step.Last:
-		u.finish()
+		u.finish(nil)
 	default:
 		u.closeStep(stopped)
 		u.goOn()
@@ -146,9 +146,9 @@ func (c Returned) apply(u *update) error {
 	case wire.Unknown:
 		u.failAt(k, "gate.step_unknown", briefPhrase(c.Err))
 	case wire.NotRun:
-		u.failAt(k, "gate.step_not_run", briefPhrase(c.Err))
+		u.callFailed(k, "gate.step_not_run", briefPhrase(c.Err))
 	default:
-		u.failAt(k, "gate.step_failed", briefPhrase(c.Err))
+		u.callFailed(k, "gate.step_failed", briefPhrase(c.Err))
 	}
 	return nil
 }
@@ -195,8 +195,12 @@ func (u *update) returned(k *Call, c Returned, toldToStop bool) {
 
 // failAt fails the turn at a call. The key is that of a sentence with a step, its sentence and why.
 func (u *update) failAt(k *Call, key string, why words.Phrase) {
-	place := strconv.Itoa(slices.Index(u.head.Step.calls, k) + 1)
-	problem := words.New(key, "step", place).With("sentence", k.Call.Sentence).With("why", why)
+	problem := u.problemAt(k, key, why)
 	u.closeStep(cutOff)
 	u.enter(wire.Failed, wire.Error, &problem)
+}
+
+func (s State) problemAt(k *Call, key string, why words.Phrase) words.Phrase {
+	place := strconv.Itoa(slices.Index(s.head.Step.calls, k) + 1)
+	return words.New(key, "step", place).With("sentence", k.Call.Sentence).With("why", why)
 }

@@ -94,7 +94,7 @@ func Restore(rules *Rules, stored Stored, seed string) (State, error) {
 		h.Step.calls, h.Step.message = calls(h.Step.CallIDs), stored.ReplyMessage
 	}
 	if h.Reply != nil {
-		h.Reply = &reply{N: h.Reply.N, shown: (*chain[string])(nil).with(stored.ReplyText)}
+		h.Reply = &reply{N: h.Reply.N, Kind: h.Reply.Kind, shown: (*chain[string])(nil).with(stored.ReplyText)}
 	}
 	return s, nil
 }

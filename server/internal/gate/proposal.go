@@ -25,7 +25,9 @@ type step struct {
 
 	message Message
 	calls   []*Call
-	places  int // how many calls it has had, those that were removed included
+	// answered means that the response has had text other than reasoning and white space.
+	answered bool
+	places   int // how many calls it has had, those that were removed included
 }
 
 func (s *step) clone() *step {

@@ -91,7 +91,7 @@ func (t *turn) bar(calls ...*Call) {
 }
 
 func (t *turn) bars(k *Call) bool {
-	return t.BarsAll || slices.Contains(t.Barred, k.Subject) || slices.Contains(t.Barred, k.Key)
+	return t.BarsAll || slices.Contains(t.BarredTools, k.Name) || slices.Contains(t.Barred, k.Subject) || slices.Contains(t.Barred, k.Key)
 }
 
 // noteDenied records calls that were denied together, both as proposed and as edited. While any is

@@ -99,7 +99,7 @@ func (u *update) remoteEnded(event stream.Event) bool {
 
 // ranUnasked adds a call to the transcript. k is nil unless the call had begun in this stream.
 func (u *update) ranUnasked(k *Call, event stream.Event) *Call {
-	u.closeReply(nil)
+	u.endText()
 	if k == nil {
 		k = u.newCall()
 	}

@@ -21,7 +21,8 @@ const (
 
 // reply is the entry that the agent's text goes to.
 type reply struct {
-	N int `json:"n"`
+	N    int      `json:"n"`
+	Kind textKind `json:"kind,omitempty"`
 
 	// shown is the text that is stored and that widgets have. unshown has arrived since.
 	shown, unshown *chain[string]
@@ -30,27 +31,35 @@ type reply struct {
 	markdown       markdown.Stream
 }
 
+func (r *reply) entryKind() wire.EntryKind {
+	if r.Kind == answerText {
+		return wire.ReplyEntry
+	}
+	return wire.ReasoningEntry
+}
+
 // entry is the reply as widgets have it.
 func (r *reply) entry(unfinished *words.Phrase) PutEntry {
 	return PutEntry{r.N, wire.Marshal(struct {
 		wire.Entry
 		Blocks []json.RawMessage `json:"blocks,omitempty"`
-	}{wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: join(r.shown), Unfinished: unfinished}, r.blocks.all()})}
+	}{wire.Entry{N: r.N, Kind: r.entryKind(), Text: join(r.shown), Unfinished: unfinished}, r.blocks.all()})}
 }
 
 func join(parts *chain[string]) string { return strings.Join(parts.all(), "") }
 
 // addText shows text at once if none was shown just now, and otherwise when the interval is over.
-func (u *update) addText(text string) {
-	if u.work.textBytes += len(text); u.work.textBytes > MaxReplyBytes {
-		u.fail(overLimit("gate.max_reply", MaxReplyBytes))
-		return
-	}
-	if u.head.Reply == nil {
-		u.head.Reply = &reply{N: u.nextEntry()}
+func (u *update) addText(text string, kind textKind) {
+	if r := u.head.Reply; r == nil || r.Kind != kind {
+		u.closeReply(nil)
+		r = &reply{N: u.nextEntry(), Kind: kind}
+		if u.head.Reply = r; kind != answerText { // a widget takes text for an unknown entry as an answer
+			u.putEntries(wire.Entry{N: r.N, Kind: r.entryKind()})
+		}
 		u.putMessage(u.head.Step.message)
 		defer u.flushText() // the entry's N must be announced before any later one
 	}
+	u.head.Step.answered = u.head.Step.answered || kind == answerText && strings.TrimSpace(text) != ""
 	u.head.Reply.unshown = u.head.Reply.unshown.with(text)
 	if u.work.flushAt.IsZero() {
 		u.paceText()
@@ -84,6 +93,9 @@ func (u *update) flushText() {
 func (u *update) emitText(text wire.Text) {
 	r := u.head.Reply
 	text.N, r.blocks = r.N, r.blocks.first(text.At)
+	if r.Kind != answerText {
+		text.Sentences, text.Said = nil, nil
+	}
 	for _, block := range text.Blocks {
 		r.blocks = r.blocks.with(wire.Marshal(block))
 	}
@@ -115,7 +127,7 @@ func (u *update) rescueReply(unfinished words.Phrase) {
 	}
 	text := join(r.shown)
 	u.keepReply()
-	u.putEntries(wire.Entry{N: r.N, Kind: wire.ReplyEntry, Text: text, Blocks: renderOrPlain(text), Unfinished: &unfinished})
+	u.putEntries(wire.Entry{N: r.N, Kind: r.entryKind(), Text: text, Blocks: renderOrPlain(text), Unfinished: &unfinished})
 }
 
 // renderOrPlain survives a text on which the renderer panics, or its conversation could never open again.
@@ -131,7 +143,9 @@ func renderOrPlain(text string) (blocks []wire.Node) {
 // keepReply moves the reply's text to the model's history.
 func (u *update) keepReply() {
 	s := u.head.Step
-	s.message.Text += join(u.head.Reply.shown)
+	if r := u.head.Reply; r.Kind != ownReasoning {
+		s.message.Text += join(r.shown)
+	}
 	u.head.Reply = nil
 	u.write(ClearText{})
 	u.putMessage(s.message)

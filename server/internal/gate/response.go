@@ -47,8 +47,9 @@ func (c HistoryRead) apply(u *update) error {
 
 func (c Heard) apply(u *update) error {
 	event := c.Event
+	isText := event.Kind == stream.Text || event.Kind == stream.Reasoning
 	switch {
-	case !u.isCurrent(c.Work), event.Kind == stream.Reasoning, event.Kind == stream.Text && event.Text == "":
+	case !u.isCurrent(c.Work), isText && event.Text == "":
 		return nil
 	case event.Kind == stream.CallRan:
 		u.callRan(event)
@@ -57,8 +58,8 @@ func (c Heard) apply(u *update) error {
 	if u.head.Phase == wire.Executing { // the backend has moved on from the calls that it was allowed
 		u.enter(wire.Streaming, wire.Continued, nil)
 	}
-	if event.Kind == stream.Text {
-		u.addText(event.Text)
+	if isText {
+		u.hearText(event.Text, event.Kind == stream.Reasoning)
 		return nil
 	}
 	switch k := u.callBegun(event.Call); {
@@ -69,6 +70,14 @@ func (c Heard) apply(u *update) error {
 		u.callNamed(k, event.Name)
 	default:
 		u.proposalChanged()
+	}
+	return nil
+}
+
+func (c Notified) apply(u *update) error {
+	if u.isCurrent(c.Work) {
+		u.closeReply(nil)
+		u.announce(c.Notice)
 	}
 	return nil
 }
@@ -101,7 +110,7 @@ func (u *update) callBegun(number int) *Call {
 }
 
 func (u *update) newCall() *Call {
-	u.closeReply(nil)
+	u.endText()
 	s := u.head.Step
 	if s.places++; s.places == 1 {
 		u.putMessage(s.message)
@@ -173,6 +182,7 @@ func (c Responded) apply(u *update) error {
 		}
 	}
 	if u.isCurrent(c.Work) {
+		u.addPart(u.work.tags.end())
 		u.work = work{}
 		keepState(&u.head.Step.message)
 		u.endResponse(c.Reply, c.Err)
@@ -204,6 +214,18 @@ func (u *update) endResponse(reply source.Reply, err error) {
 	u.abandonRemote()
 	u.dropLapsed()
 	s.Complete, s.Last = true, reply.Last
+	if !slices.ContainsFunc(s.calls, (*Call).open) {
+		u.finishReply(reply.Shortfall)
+		return
+	}
+	if !reply.Shortfall.IsZero() {
+		u.announce(reply.Shortfall)
+	}
+	if u.sendBackFaults() && !slices.ContainsFunc(s.calls, (*Call).open) {
+		u.closeStep(stopped)
+		u.goOn()
+		return
+	}
 	if u.head.Phase == wire.AwaitingConfirm && !slices.ContainsFunc(s.calls, (*Call).asks) {
 		// What a dialog has shown runs only on its Allow, since a Deny may be on its way.
 		for _, k := range s.calls {
@@ -213,14 +235,26 @@ func (u *update) endResponse(reply source.Reply, err error) {
 			}
 		}
 	}
-	switch {
-	case slices.ContainsFunc(s.calls, (*Call).asks):
+	if slices.ContainsFunc(s.calls, (*Call).asks) {
 		u.wait(wire.Proposed)
-	case slices.ContainsFunc(s.calls, (*Call).open):
+	} else {
 		u.execute(wire.Ungated)
-	default:
-		u.finish()
 	}
+}
+
+// finishReply ends the turn on a response with no call, and says so if it is not a whole answer.
+func (u *update) finishReply(shortfall words.Phrase) {
+	s, t := u.head.Step, u.head.Turn
+	recordingIsOver := s.Last && t.Steps > 1
+	if shortfall.IsZero() && !s.answered && !t.Ran && !recordingIsOver {
+		shortfall = words.New("reply.empty")
+	}
+	if shortfall.IsZero() {
+		u.finish(nil)
+		return
+	}
+	u.notice(shortfall)
+	u.finish(&shortfall)
 }
 
 func failure(err error) words.Phrase {

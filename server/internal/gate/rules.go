@@ -28,6 +28,8 @@ type Config struct {
 
 	Expire   time.Duration // how long a proposal waits
 	MaxSteps int           // responses of the agent in one turn
+	// ContinueOnToolError sends a malformed call's fault, or a tool's error, back to the agent to mend.
+	ContinueOnToolError bool
 	// NoPermissions neither offers nor honours a remembered Allow.
 	NoPermissions bool
 	// HasSystemPrompt adds the system prompt to what a request for consent lists.
@@ -84,6 +86,11 @@ func (r *Rules) Tool(name string, remote bool) Tool {
 		missing.Server, missing.Unavailable = cmp.Or(r.host, missing.Server), words.Phrase{}
 	}
 	return Tool{Tool: missing, fingerprint: digest.Parts("missing", missing.Server, fmt.Sprint(remote))}
+}
+
+func (r *Rules) knows(name string) bool {
+	_, known := r.tools[name]
+	return known
 }
 
 // Review says what a server that starts must do about a stored permission. It lapses if its tool is

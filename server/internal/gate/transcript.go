@@ -63,6 +63,11 @@ func (u *update) notice(sentence words.Phrase) {
 	u.putEntries(wire.Entry{N: u.nextEntry(), Kind: wire.NoticeEntry, Notice: &sentence})
 }
 
+// announce adds a notice that is spoken too.
+func (u *update) announce(sentence words.Phrase) {
+	u.putEntries(wire.Entry{N: u.nextEntry(), Kind: wire.NoticeEntry, Notice: &sentence, Announce: true})
+}
+
 func (u *update) putCall(k *Call) {
 	u.history.changed(k.Message)
 	u.write(PutCall{*k})

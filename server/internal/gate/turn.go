@@ -17,6 +17,9 @@ type turn struct {
 	// Barred has the subjects and keys of the calls that no permission covers; BarsAll means every call.
 	Barred  []string `json:"barred,omitempty"`
 	BarsAll bool     `json:"barsAll,omitempty"`
+	// BarredTools names the tools that have failed, for which no permission holds either.
+	BarredTools    []string `json:"barredTools,omitempty"`
+	FaultsSentBack int      `json:"faultsSentBack,omitempty"`
 }
 
 func (u *update) send(r wire.Request, taken bool) error {
@@ -46,7 +49,8 @@ func (u *update) send(r wire.Request, taken bool) error {
 }
 
 func (u *update) retry(r wire.Request) error {
-	if u.head.Phase != wire.Failed || slices.Contains(u.head.Withdrawn, r.ID) {
+	fellShort := u.head.Phase == wire.Idle && u.head.Detail != nil
+	if u.head.Phase != wire.Failed && !fellShort || slices.Contains(u.head.Withdrawn, r.ID) {
 		return words.New("gate.no_retry")
 	}
 	u.begin("", r.ID)
@@ -71,7 +75,7 @@ func (u *update) beginConsented(text, request string) {
 		u.putMessage(Message{N: u.head.Messages, ID: u.newID("msg"), FromUser: true, Text: text})
 		u.head.Turn = turn{}
 	}
-	u.head.Turn.Steps = 0
+	u.head.Turn.Steps, u.head.Turn.FaultsSentBack = 0, 0
 	u.enter(wire.Streaming, wire.Sent, nil)
 	u.ask()
 }
@@ -97,12 +101,13 @@ func (u *update) goOn() {
 	u.ask()
 }
 
-func (u *update) finish() {
+// finish ends the turn. A shortfall says what its last reply lacks, and offers Retry.
+func (u *update) finish(shortfall *words.Phrase) {
 	u.closeStep(stopped)
 	if u.head.Turn.Ran {
-		u.enter(wire.Idle, wire.Finished, nil)
+		u.enter(wire.Idle, wire.Finished, shortfall)
 	} else {
-		u.enter(wire.Idle, wire.Replied, nil)
+		u.enter(wire.Idle, wire.Replied, shortfall)
 	}
 }
 

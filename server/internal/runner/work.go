@@ -37,6 +37,7 @@ func (r *runner) cancelWork() {
 func (r *runner) respond(ctx context.Context, e gate.Respond) {
 	request := e.Request
 	request.Withhold = func(why words.Phrase) { r.tell(gate.Withheld{Work: e.Work, Why: why}) }
+	request.Notify = func(notice words.Phrase) { r.tell(gate.Notified{Work: e.Work, Notice: notice}) }
 	hear := func(event stream.Event) {
 		if ctx.Err() != nil {
 			return

@@ -3,6 +3,7 @@
 package wiretest
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -234,7 +235,7 @@ func (c *Client) apply(frame []byte) wire.Event {
 		}
 	case wire.TextAdded:
 		reply := c.entry(e.Text.N)
-		reply.Kind, reply.Text, reply.Unfinished = wire.ReplyEntry, reply.Text+e.Text.Delta, e.Text.Unfinished
+		reply.Kind, reply.Text, reply.Unfinished = cmp.Or(reply.Kind, wire.ReplyEntry), reply.Text+e.Text.Delta, e.Text.Unfinished
 		reply.Blocks = append(reply.Blocks[:e.Text.At], e.Text.Blocks...)
 	default:
 		return e
