@@ -172,7 +172,7 @@ var controls = []control{
 	{name: "Stop", kind: "stop", reach: drafting(streaming), then: state("cancelled"), asks: "stop"},
 	{name: "Cancel planning", kind: "stop", reach: drafting(func(r *rig) { r.say("plan", "planning") }), then: state("cancelled"), asks: "stop"},
 	{name: "Cancel remaining", kind: "stop", reach: drafting(allowed("sleep", "executing")), then: state("cancelled"), asks: "stop"},
-	{name: "Deny and tell the agent", kind: "tell", reach: asking("wrong"), then: shows("Sorry"), asks: "deny all"},
+	{name: "Deny and tell the agent", kind: "tell", reach: func(r *rig) { r.say("wrong", "awaiting_confirm") }, then: shows("Sorry"), asks: "deny all"},
 	{name: "Retry", kind: "retry", reach: allowed("break", "failed"), then: shows("Trying again"), asks: "retry"},
 	{name: "Review", kind: "review", reach: func(r *rig) { drafting(nothing)(r); r.say("one", "awaiting_review") }, then: the("dialog[open]"), opens: true},
 
