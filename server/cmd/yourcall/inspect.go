@@ -75,6 +75,9 @@ func printReading(w io.Writer, format stream.Format, reading stream.Reading) err
 		fmt.Fprintf(&out, "%-8s%s\n", label, strings.ReplaceAll(forTerminal(text), "\n", "\n        "))
 	}
 	row("format", string(format))
+	if reading.Reasoning != "" {
+		row("thought", reading.Reasoning)
+	}
 	if reading.Text != "" {
 		row("text", reading.Text)
 	}
@@ -86,6 +89,9 @@ func printReading(w io.Writer, format stream.Format, reading stream.Reading) err
 	}
 	if len(reading.Calls) == 0 {
 		row("calls", "none")
+	}
+	if !reading.Shortfall.IsZero() {
+		row("notice", reading.Shortfall.Text)
 	}
 	if reading.Problem != nil {
 		row("error", reading.Problem.Error())

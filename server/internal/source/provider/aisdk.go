@@ -127,7 +127,6 @@ func watchAISDK(kept *state, _ prepared) watcher {
 		case "start", "message-metadata", "finish":
 			kept.Extra.keep("messageId", chunk["messageId"])
 			kept.Extra.keep("messageMetadata", merged(kept.Extra["messageMetadata"], chunk["messageMetadata"]))
-			kept.atTokenLimit = chunk.text("finishReason") == "length"
 		case "start-step":
 			kept.add(&part{Kind: otherPart, Extra: fields{"type": encode("step-start")}})
 		case "custom":

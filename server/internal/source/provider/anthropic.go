@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"slices"
 )
 
 const anthropicMaxTokens = 8192
@@ -84,7 +83,6 @@ func watchAnthropic(kept *state, _ prepared) watcher {
 			Block fields `json:"content_block"`
 			Delta struct {
 				Thinking, Signature string
-				Stop                string `json:"stop_reason"`
 			}
 		}
 		_ = json.Unmarshal(data, &event)
@@ -100,9 +98,6 @@ func watchAnthropic(kept *state, _ prepared) watcher {
 			if event.Delta.Signature != "" {
 				thought.Extra.keep("signature", encode(thought.Extra.text("signature")+event.Delta.Signature))
 			}
-		}
-		if slices.Contains([]string{"max_tokens", "model_context_window_exceeded"}, event.Delta.Stop) {
-			kept.atTokenLimit = true
 		}
 	}
 }

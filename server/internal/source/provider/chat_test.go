@@ -43,6 +43,8 @@ type chat struct {
 	source.Request
 	events []stream.Event // of the last step
 	ids    int
+	// shortfall is that of the last step.
+	shortfall string
 	// withheld is each reason that the last step gave for not sending its approvals.
 	withheld []words.Phrase
 	// stopAt ends the step's context at the first event of this kind.
@@ -125,12 +127,14 @@ func (c *chat) step() error {
 			stop()
 		}
 	})
-	c.stopAt = 0
+	c.stopAt, c.shortfall = 0, reply.Shortfall.Text
 
 	message, before, open := source.Message{ID: c.id(), State: reply.State}, c.last().Calls, map[int]bool{}
 	for _, event := range c.events {
 		if event.Kind == stream.Text {
 			message.Text += event.Text
+		}
+		if event.Kind.IsText() {
 			continue
 		}
 		if event.Call < 0 {

@@ -115,15 +115,13 @@ func watchOpenAI(kept *state, _ prepared) watcher {
 	return func(data []byte, begun []*part) {
 		var chunk struct {
 			Choices []struct {
-				Finish string `json:"finish_reason"`
-				Delta  fields
+				Delta fields
 			}
 		}
 		if _ = json.Unmarshal(data, &chunk); len(chunk.Choices) == 0 {
 			return
 		}
 		delta := chunk.Choices[0].Delta
-		kept.atTokenLimit = kept.atTokenLimit || chunk.Choices[0].Finish == "length"
 		kept.Extra.keep("extra_content", delta["extra_content"])
 		for _, name := range []string{"reasoning_content", "reasoning"} {
 			if more := delta.text(name); more != "" {

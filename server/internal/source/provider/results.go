@@ -36,7 +36,7 @@ func (s *live) expect(history []message) *results {
 func (r *results) match(events []stream.Event) (passed []stream.Event) {
 	pass := func(events ...stream.Event) {
 		for _, event := range events {
-			if _, numbered := r.numbers[event.Call]; event.Kind != stream.Text {
+			if _, numbered := r.numbers[event.Call]; !event.Kind.IsText() {
 				if !numbered {
 					r.numbers[event.Call] = len(r.numbers) - 1
 				}
@@ -50,7 +50,7 @@ func (r *results) match(events []stream.Event) (passed []stream.Event) {
 		awaited := c != nil && c.Outcome == source.Approved && !r.reported[c]
 		held := r.held[event.Call]
 		switch {
-		case event.Kind == stream.Text:
+		case event.Kind.IsText():
 			pass(event)
 		case event.Kind == stream.CallBegun && awaited && r.echoes, event.Kind == stream.CallNamed && held != nil:
 			r.held[event.Call] = append(held, event)

@@ -30,7 +30,6 @@ type state struct {
 	Thread  *thread           `json:"thread,omitempty"`
 	Fit     fit               `json:"fit,omitzero"`
 
-	atTokenLimit bool
 	// questions are the interrupts that ended the run.
 	questions []interrupt
 }

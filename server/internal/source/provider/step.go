@@ -41,8 +41,8 @@ type step struct {
 
 	chunks  int
 	opening bytes.Buffer // the first few chunks
-	// hasEvents, cut and asksApproval tell whether there was any event, a cut call, a request for
-	// approval.
+	// hasEvents, cut and asksApproval tell whether there was any event but reasoning, a cut call,
+	// a request for approval.
 	hasEvents, cut, asksApproval bool
 }
 
@@ -94,7 +94,11 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	if st.chunks == 0 && st.kept.Thread == nil {
 		return source.Reply{}, err
 	}
-	return source.Reply{State: []byte(s.secrets.real().hide(string(encode(st.kept))))}, err
+	reply := source.Reply{State: []byte(s.secrets.real().hide(string(encode(st.kept))))}
+	if err == nil {
+		reply.Shortfall = st.decoder.Shortfall(s.secrets.hide)
+	}
+	return reply, err
 }
 
 func (st *step) read(ctx context.Context, response *response, reader io.Reader) error {
@@ -144,7 +148,7 @@ func (st *step) pass(data []byte, events []stream.Event) {
 		if name, aliased := st.names[event.Name]; aliased {
 			event.Name = name
 		}
-		st.hasEvents, st.cut, st.asksApproval = true, st.cut || event.Cut, st.asksApproval || event.Approval != ""
+		st.hasEvents, st.cut, st.asksApproval = st.hasEvents || event.Kind != stream.Reasoning, st.cut || event.Cut, st.asksApproval || event.Approval != ""
 		st.emit(event)
 	}
 }
@@ -169,9 +173,9 @@ func (st *step) streamError(connection, splitErr, decoding error) error {
 		return st.failedMidway(fault.CauseSaid)
 	case !finished:
 		return st.say("provider.cut")
-	case st.kept.atTokenLimit && st.cut:
+	case st.decoder.AtTokenLimit() && st.cut:
 		return st.say("provider.tokens")
-	case st.kept.atTokenLimit && !st.hasEvents:
+	case st.decoder.AtTokenLimit() && !st.hasEvents:
 		return st.say("provider.tokens.empty")
 	case len(st.kept.questions) > 0 && !st.asksApproval:
 		return st.detailed("provider.input", st.kept.questions[0].Message)

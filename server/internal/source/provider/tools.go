@@ -7,6 +7,7 @@ import (
 
 	"github.com/yourcall/yourcall/server/internal/digest"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // tool is a source.Tool as providers accept one.
@@ -38,7 +39,8 @@ func (s *live) offer(tools []source.Tool) ([]tool, map[string]string) {
 		}
 		offered[i] = tool{t.Name, t.Description, schema}
 		if s.isModel() {
-			offered[i].name = alias(t.Name)
+			adapter := schemaAdapter{gemini: s.isGemini(), claude: s.format == stream.Anthropic || s.isClaude()}
+			offered[i].name, offered[i].schema = alias(t.Name), adapter.adapt(t.Schema)
 		}
 		names[offered[i].name] = t.Name
 	}

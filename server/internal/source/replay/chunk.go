@@ -29,6 +29,14 @@ type Chunk struct {
 	hold string
 }
 
+// Reasoning is the reasoning that the chunk brings, if any. Jitter leaves it as it was recorded.
+func (c *Chunk) Reasoning() string {
+	if len(c.Events) == 1 && c.Events[0].Kind == stream.Reasoning {
+		return c.Events[0].Text
+	}
+	return ""
+}
+
 // span is a passage of prose, a name or a call's arguments. It is cut into chunks as it plays,
 // so that a long one costs no memory beyond its text.
 type span struct {
@@ -142,7 +150,7 @@ type ChunkInfo struct {
 	Conversation string
 	// Step counts the turn's steps and Index the step's chunks, both from 0.
 	Step, Index int
-	// Name is that of the script's hold, or else "text", "TOOL.name", "TOOL.arguments",
+	// Name is that of the script's hold, or else "text", "reasoning", "TOOL.name", "TOOL.arguments",
 	// "TOOL.end" (the last of the arguments), "TOOL.result" or "pause".
 	Name string
 	// Hold means that the script waits here until it is released.
@@ -162,10 +170,12 @@ func (c *Chunk) info() ChunkInfo {
 		name = c.Call.Name + ".arguments"
 	case c.Part == jitter.Other && len(c.Events) == 0:
 		name = "pause"
+	case c.Reasoning() != "":
+		name = "reasoning"
 	case c.Part == jitter.Other && c.Events[0].Kind == stream.CallRan:
 		name = c.Call.Name + ".result"
 	}
-	start, rest := (&span{size: 40}).cut(c.Text)
+	start, rest := (&span{size: 40}).cut(c.Text + c.Reasoning())
 	if rest != "" {
 		start += "…"
 	}

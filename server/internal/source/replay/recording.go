@@ -18,14 +18,14 @@ import (
 
 // recordedStep turns a recording's events into spans, with the waits that it recorded.
 func recordedStep(recording *stream.Recording) step {
-	var s step
+	s := step{shortfall: recording.Shortfall}
 	if failure, ok := errors.AsType[*stream.Error](recording.Err); ok {
 		s.err = failure.Phrase
 	}
 	last := map[int]stream.Event{}
 	for _, beat := range recording.Beats {
 		for _, event := range beat.Events {
-			if event.Kind != stream.Text {
+			if !event.Kind.IsText() {
 				last[event.Call] = event
 			}
 		}
@@ -41,7 +41,7 @@ func recordedStep(recording *stream.Recording) step {
 				continue
 			}
 			// Jitter must not open a dialog for a call that its backend is known to have run.
-			if event.Kind != stream.Text && event.Kind != stream.CallRan && last[event.Call].Kind == stream.CallRan {
+			if !event.Kind.IsText() && event.Kind != stream.CallRan && last[event.Call].Kind == stream.CallRan {
 				continue
 			}
 			if event.Kind == stream.CallNamed && event.Call == begun {
@@ -67,6 +67,8 @@ func recordedSpan(event, last stream.Event) span {
 	switch event.Kind {
 	case stream.Text:
 		return span{part: jitter.Prose, text: event.Text}
+	case stream.Reasoning:
+		return span{closing: events}
 	case stream.CallBegun:
 		return span{part: jitter.Name, text: last.Name, call: last, opening: events}
 	case stream.CallEnded:

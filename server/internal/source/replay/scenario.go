@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
@@ -44,6 +45,8 @@ type step struct {
 	spans  []span
 	err    error  // with which it ends
 	denied []step // what follows, in place of the later steps, a Deny with a reason
+	// shortfall is a recording's: its reply was refused, filtered or cut short.
+	shortfall words.Phrase
 }
 
 //go:embed builtin/*.yaml

@@ -79,5 +79,5 @@ func Play(ctx context.Context, o Options, request source.Request, emit func(Chun
 		emit(c)
 		index++
 	}
-	return source.Reply{Last: len(steps) == 1 && steps[0].denied == nil}, steps[0].err
+	return source.Reply{Last: len(steps) == 1 && steps[0].denied == nil, Shortfall: steps[0].shortfall}, steps[0].err
 }

@@ -27,6 +27,8 @@ func (s *agui) read(kind string, event gjson.Result) {
 		if !s.foreign[s.message] {
 			s.text(event.Get("delta"))
 		}
+	case "REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_TEXT_MESSAGE_CONTENT":
+		s.think(event.Get("delta"))
 	case "TOOL_CALL_START":
 		if c == nil || c.closed || c.ended {
 			s.last = s.begin(id, textOf(event.Get("toolCallName")))
@@ -55,6 +57,7 @@ func (s *agui) read(kind string, event gjson.Result) {
 			}
 		}
 		s.stopped(event.Get("outcome.type").Str == "cancelled")
+		s.endedFor(firstPresent(event, "finishReason", "result.finishReason", "metadata.finishReason").Str, "") // the protocol has no field for it
 		s.finish()
 	case "RUN_ERROR":
 		s.fail(errorMessage(event))

@@ -20,6 +20,8 @@ func (s *aisdk) read(kind string, event gjson.Result) {
 	switch kind {
 	case "text-delta":
 		s.text(firstPresent(event, "delta", "textDelta", "text"))
+	case "reasoning-delta":
+		s.think(firstPresent(event, "delta", "text"))
 	case "start-step":
 		s.step, s.rejected = nil, nil
 	case "reset-step": // the backend takes the step back, to try it again
@@ -103,5 +105,6 @@ func (s *aisdk) finishMessage(reason string) {
 		s.cut = s.rejected
 	}
 	s.stopped(reason == "length" || reason == "content-filter")
+	s.endedFor(reason, "")
 	s.finish()
 }

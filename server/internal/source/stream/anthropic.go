@@ -21,7 +21,7 @@ func (s *anthropic) read(kind string, event gjson.Result) {
 	switch kind {
 	case "message_start":
 		s.endOpenCalls()
-		s.stop, s.finished = stopUnknown, false
+		s.stop, s.finished, s.shortfall = stopUnknown, false, shortfall{}
 		s.message(event.Get("message"))
 	case "message":
 		s.message(event)
@@ -32,6 +32,7 @@ func (s *anthropic) read(kind string, event gjson.Result) {
 		if kind := delta.Get("type").Str; kind == "text_delta" || kind == "" {
 			s.text(delta.Get("text"))
 		}
+		s.think(delta.Get("thinking"))
 		// Gateways that translate other formats do not always keep a call's index.
 		if c := cmp.Or(s.blocks[index], s.last); c != nil {
 			s.input(c, c.arguments.joiner.add(delta.Get("partial_json")))
@@ -41,7 +42,7 @@ func (s *anthropic) read(kind string, event gjson.Result) {
 			s.close(c)
 		}
 	case "message_delta":
-		s.reason(event.Get("delta.stop_reason").Str)
+		s.reason(event.Get("delta"))
 	case "message_stop":
 		s.finish()
 	}
@@ -63,12 +64,13 @@ func (s *anthropic) message(message gjson.Result) {
 			s.close(c)
 		}
 	}
-	s.reason(message.Get("stop_reason").Str)
+	s.reason(message)
 }
 
-func (s *anthropic) reason(reason string) {
-	if reason != "" {
+func (s *anthropic) reason(message gjson.Result) {
+	if reason := message.Get("stop_reason").Str; reason != "" {
 		s.stopped(reason == "max_tokens" || reason == "refusal" || reason == "model_context_window_exceeded")
+		s.endedFor(reason, firstPresent(message, "stop_details.explanation", "stop_details.category").Str)
 	}
 }
 
@@ -81,6 +83,8 @@ func (s *anthropic) block(block gjson.Result) *call {
 	switch kind := block.Get("type").Str; {
 	case kind == "text":
 		s.text(block.Get("text"))
+	case kind == "thinking":
+		s.think(block.Get("thinking"))
 	case kind == "tool_use":
 		c = s.begin(block.Get("id").Str, textOf(block.Get("name")))
 	case strings.HasSuffix(kind, "_tool_use"):

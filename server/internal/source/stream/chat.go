@@ -39,6 +39,7 @@ func (s *chat) read(_ string, event gjson.Result) {
 
 func (s *chat) choice(choice gjson.Result) {
 	delta := choice.Get("delta")
+	s.thoughts(delta)
 	s.content(delta)
 	s.calls(delta)
 	if !delta.Exists() {
@@ -47,6 +48,9 @@ func (s *chat) choice(choice gjson.Result) {
 	reason := strings.ToLower(choice.Get("finish_reason").Str)
 	// A whole message stands in for deltas that never came; beside them it is a copy.
 	if message := choice.Get("message"); message.Exists() && (reason != "" || !delta.Exists()) {
+		if !s.hasReasoning {
+			s.thoughts(message)
+		}
 		if !s.hasText {
 			s.content(message)
 		}
@@ -62,7 +66,41 @@ func (s *chat) choice(choice gjson.Result) {
 	case strings.Contains(reason, "error"), strings.Contains(reason, "malformed"), reason == "insufficient_system_resource":
 		s.fail(words.New("stream.cause.finish", "reason", reason))
 	default:
-		s.stopped(strings.Contains(reason, "length") || startsWithAny(reason, "max_", "content_filter", "safety", "sensitive", "abort", "cancel"))
+		s.stopped(strings.Contains(reason, "length") || startsWithAny(reason, "max_", "content_filter", "safety", "sensitive", "abort", "cancel", "refusal"))
+		if native := choice.Get("native_finish_reason").Str; native == "refusal" { // OpenRouter's
+			reason = native
+		}
+		s.endedFor(reason, filteredFor(choice))
+	}
+}
+
+// filteredFor names the categories for which Azure's filter stopped a choice.
+func filteredFor(choice gjson.Result) string {
+	var categories []string
+	for category, result := range choice.Get("content_filter_results").ForEach {
+		if result.Get("filtered").Bool() {
+			categories = append(categories, category.Str)
+		}
+	}
+	return strings.Join(categories, ", ")
+}
+
+// thoughts reads a delta's reasoning from the first field that has any: servers send copies in the others.
+func (s *chat) thoughts(delta gjson.Result) {
+	for _, name := range []string{"reasoning_content", "reasoning", "reasoning_text", "thinking"} {
+		if text := delta.Get(name); text.Str != "" {
+			s.think(text)
+			return
+		}
+	}
+	for _, detail := range delta.Get("reasoning_details").Array() {
+		s.think(firstPresent(detail, "text", "summary"))
+	}
+	for _, part := range delta.Get(`content.#(type=="thinking")#`).Array() { // Mistral's
+		for _, piece := range firstPresent(part, "thinking", "text").Array() {
+			s.think(piece)
+			s.think(piece.Get("text"))
+		}
 	}
 }
 
@@ -80,6 +118,9 @@ func (s *chat) content(delta gjson.Result) {
 		case kind == "text", kind == "output_text", kind == "refusal", kind == "":
 			s.text(firstPresent(part, "text", "refusal"))
 		}
+	}
+	if delta.Get("refusal").Str != "" || delta.Get(`content.#(type=="refusal")`).Exists() {
+		s.endedFor("refusal", "") // its words are the prose
 	}
 	s.text(delta.Get("refusal"))
 	s.text(delta.Get("audio.transcript"))

@@ -42,6 +42,10 @@ type Decoder struct {
 	prose    joiner
 	hasText  bool
 
+	reasoning    joiner
+	hasReasoning bool
+	shortfall    shortfall
+
 	open   []*call // in the order in which they began; some may have ended since
 	byID   map[string]*call
 	number int // of the next call
@@ -107,6 +111,7 @@ func (d *Decoder) failsOnErrorField(kind string) bool {
 // End ends the calls that are still open, and marks as Cut those that the stream stopped inside.
 // A cut call is not an error. The error is Feed's again, or says that the last event was torn.
 func (d *Decoder) End() ([]Event, error) {
+	d.sayReasoning(d.reasoning.flush())
 	d.say(d.prose.flush())
 	d.endOpenCalls()
 	if d.incomplete != nil && d.err == nil && d.cut == nil && !d.finished {
@@ -134,6 +139,16 @@ func (d *Decoder) say(text string) {
 	if text != "" {
 		d.hasText = true
 		d.events = append(d.events, Event{Kind: Text, Text: text})
+	}
+}
+
+// think adds a JSON string to the reasoning.
+func (d *Decoder) think(v gjson.Result) { d.sayReasoning(d.reasoning.add(v)) }
+
+func (d *Decoder) sayReasoning(text string) {
+	if text != "" {
+		d.hasReasoning = true
+		d.events = append(d.events, Event{Kind: Reasoning, Text: text})
 	}
 }
 

@@ -61,6 +61,19 @@ func excerpt(text string, limit int) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
+// maxLine is how many characters of a provider's own words a status repeats.
+const maxLine = 300
+
+// OneLine makes one short line of someone else's words, with no character that cannot be seen.
+func OneLine(text string) string {
+	unseen := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+	line := []rune(strings.Join(strings.FieldsFunc(text, unseen), " "))
+	if len(line) > maxLine {
+		line = append(line[:maxLine], '…')
+	}
+	return string(line)
+}
+
 // present reports whether a field says anything: gateways send "error" as null, "", false or {}.
 func present(v gjson.Result) bool {
 	if v.Type == gjson.JSON {
@@ -69,8 +82,27 @@ func present(v gjson.Result) bool {
 	return v.Type == gjson.True || v.Str != "" || v.Num != 0
 }
 
+// UpstreamCause finds in a gateway's error what the provider behind it said, or returns "".
+// OpenRouter's own message is then only "Provider returned error".
+func UpstreamCause(failure gjson.Result) string {
+	raw := firstPresent(failure, "error.metadata.raw", "metadata.raw")
+	text := strings.TrimSpace(textOf(raw))
+	if !present(raw) || strings.HasPrefix(text, "<") {
+		return ""
+	}
+	if inner := gjson.Parse(text); inner.Type == gjson.JSON && gjson.Valid(text) {
+		for _, first := range inner.Array() { // Gemini's error is in an array
+			return errorMessage(first).Text
+		}
+	}
+	return text
+}
+
 // errorMessage finds the message in an error of any provider's shape.
 func errorMessage(v gjson.Result) words.Phrase {
+	if cause := UpstreamCause(v); cause != "" {
+		return words.Plain(cause)
+	}
 	for _, path := range []string{"error.message", "error", "errorText", "message", "detail", "error.type", "error.code", "code"} {
 		if text := v.Get(path).Str; text != "" {
 			return words.Plain(text)

@@ -23,6 +23,9 @@ const (
 	Reasoning
 )
 
+// IsText reports whether events of this kind bring Text, and so are about no call.
+func (k Kind) IsText() bool { return k == Text || k == Reasoning }
+
 // Event is one thing that a stream said.
 type Event struct {
 	Kind Kind

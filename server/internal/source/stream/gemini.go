@@ -41,12 +41,15 @@ func (s *gemini) read(_ string, event gjson.Result) {
 				s.complete()
 			}
 			s.stopped(reason != "STOP")
+			s.endedFor(reason, candidate.Get("finishMessage").Str)
 		}
 	}
 }
 
 func (s *gemini) part(part gjson.Result) {
-	if !part.Get("thought").Bool() {
+	if part.Get("thought").Bool() {
+		s.think(part.Get("text"))
+	} else {
 		s.text(part.Get("text"))
 	}
 	if function := firstPresent(part, "functionCall", "function_call"); function.IsObject() {

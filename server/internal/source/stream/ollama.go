@@ -6,6 +6,7 @@ import "github.com/tidwall/gjson"
 type ollama struct{ *Decoder }
 
 func (s *ollama) read(_ string, event gjson.Result) {
+	s.think(firstPresent(event, "message.thinking", "thinking"))
 	s.text(firstPresent(event, "message.content", "response"))
 	for _, entry := range firstPresent(event, "message.tool_calls", "tool_calls").Array() {
 		c := s.begin(entry.Get("id").Str, textOf(entry.Get("function.name")))
@@ -14,6 +15,7 @@ func (s *ollama) read(_ string, event gjson.Result) {
 		s.end(c)
 	}
 	if event.Get("done").Bool() {
+		s.endedFor(event.Get("done_reason").Str, "")
 		s.finish()
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // MaxRecordingBytes is the size of the largest recording.
@@ -23,6 +25,8 @@ type Recording struct {
 	Beats  []Beat
 	// Err is the *Error with which the stream failed, if it did.
 	Err error
+	// Shortfall says that the reply was refused, filtered or cut short, if it was.
+	Shortfall words.Phrase
 
 	cut *call
 }
@@ -98,7 +102,7 @@ func decode(r io.Reader) (*Recording, error) {
 		}
 	}
 	keep(decoder.End())
-	recording.cut = decoder.cut
+	recording.cut, recording.Shortfall = decoder.cut, decoder.Shortfall(nil)
 	switch {
 	case decoder.err != nil && decoder.err.Unreadable:
 		return nil, decoder.err
@@ -112,13 +116,13 @@ func decode(r io.Reader) (*Recording, error) {
 	return &recording, nil
 }
 
-// add keeps a beat. Far into a recording, prose that came at one moment shares a beat, because
+// add keeps a beat. Far into a recording, text that came at one moment shares a beat, because
 // an Event is many times the size of a token.
 func (r *Recording) add(beat Beat) {
 	const far, shared = 20_000, 512
-	if n := len(r.Beats); n > far && r.Beats[n-1].At == beat.At && len(beat.Events) == 1 && beat.Events[0].Kind == Text {
+	if n := len(r.Beats); n > far && r.Beats[n-1].At == beat.At && len(beat.Events) == 1 && beat.Events[0].Kind.IsText() {
 		events := r.Beats[n-1].Events
-		if last := &events[len(events)-1]; last.Kind == Text && len(last.Text) < shared {
+		if last := &events[len(events)-1]; last.Kind == beat.Events[0].Kind && len(last.Text) < shared {
 			last.Text += beat.Events[0].Text
 			return
 		}
@@ -128,7 +132,8 @@ func (r *Recording) add(beat Beat) {
 
 // Reading is all that a recording says.
 type Reading struct {
-	Text string
+	Text, Reasoning string
+	Shortfall       words.Phrase
 	// Calls are the CallEnded events of the complete calls that the client must run.
 	Calls []Event
 	// Ran are the CallRan events.
@@ -140,16 +145,18 @@ type Reading struct {
 // Reading sums a recording up.
 func (r *Recording) Reading() Reading {
 	var (
-		reading Reading
-		text    strings.Builder
-		ended   = map[int]Event{}
-		lines   = map[int]int{}
+		reading         Reading
+		text, reasoning strings.Builder
+		ended           = map[int]Event{}
+		lines           = map[int]int{}
 	)
 	for _, beat := range r.Beats {
 		for _, event := range beat.Events {
 			switch event.Kind {
 			case Text:
 				text.WriteString(event.Text)
+			case Reasoning:
+				reasoning.WriteString(event.Text)
 			case CallBegun:
 				lines[event.Call] = beat.Line
 			case CallEnded:
@@ -160,7 +167,7 @@ func (r *Recording) Reading() Reading {
 			}
 		}
 	}
-	reading.Text = text.String()
+	reading.Text, reading.Reasoning, reading.Shortfall = text.String(), reasoning.String(), r.Shortfall
 	if r.Err != nil {
 		reading.Problem = locate(r.Name, r.Err)
 	} else if r.cut != nil {

@@ -53,7 +53,7 @@ func checkOrder(t *testing.T, recording *Recording) {
 	for _, beat := range recording.Beats {
 		for _, e := range beat.Events {
 			switch {
-			case e.Kind == Text:
+			case e.Kind.IsText():
 				if e.Text == "" || strings.ToValidUTF8(e.Text, "") != e.Text {
 					t.Fatalf("text %q", e.Text)
 				}

@@ -13,6 +13,8 @@ type responses struct {
 	*Decoder
 	byItem, byIndex map[string]*call
 	proseFrom       string // the first of the four that held prose; the others are copies
+	reasoningFrom   string // likewise, for reasoning
+	reasoningPart   string // the item and the part of it that reasoning last came from
 	items           int    // calls seen
 }
 
@@ -22,15 +24,22 @@ var builtIn = map[string]string{
 }
 
 func (s *responses) read(kind string, event gjson.Result) {
+	if strings.HasPrefix(kind, "response.refusal.") && firstPresent(event, "delta", "refusal").Str != "" {
+		s.endedFor("refusal", "") // its words are the prose
+	}
 	switch kind = strings.TrimPrefix(kind, "response."); kind {
 	case "created":
 		s.endOpenCalls()
 		clear(s.byIndex)
-		s.stop, s.finished, s.items = stopUnknown, false, 0
+		s.stop, s.finished, s.items, s.shortfall = stopUnknown, false, 0, shortfall{}
 	case "output_text.delta", "refusal.delta":
 		s.prose("delta", event.Get("delta"))
 	case "output_text.done", "refusal.done":
 		s.prose("part", firstPresent(event, "text", "refusal"))
+	case "reasoning_summary_text.delta", "reasoning_text.delta", "reasoning.delta":
+		s.thought("delta", event.Get("[output_index,summary_index,content_index]").Raw, event.Get("delta"))
+	case "reasoning_summary_text.done", "reasoning_text.done", "reasoning.done":
+		s.thought("part", event.Raw, event.Get("text"))
 	case "output_item.added":
 		s.item(event.Get("item"), event.Get("output_index").Raw, false)
 	case "output_item.done":
@@ -64,10 +73,30 @@ func (s *responses) prose(from string, text gjson.Result) {
 	}
 }
 
+// thought adds reasoning. Each part of a summary is a paragraph, with no line break of its own.
+func (s *responses) thought(from, part string, text gjson.Result) {
+	if text.Str == "" || cmp.Or(s.reasoningFrom, from) != from {
+		return
+	}
+	if s.hasReasoning && part != s.reasoningPart {
+		s.sayReasoning("\n\n")
+	}
+	s.reasoningFrom, s.reasoningPart = from, part
+	s.think(text)
+}
+
 func (s *responses) message(from string, item gjson.Result) {
-	if item.Get("type").Str == "message" {
+	switch item.Get("type").Str {
+	case "message":
 		for _, part := range item.Get("content").Array() {
+			if part.Get("refusal").Str != "" {
+				s.endedFor("refusal", "")
+			}
 			s.prose(from, firstPresent(part, "text", "refusal"))
+		}
+	case "reasoning":
+		for _, part := range append(item.Get("summary").Array(), item.Get("content").Array()...) {
+			s.thought(from, part.Raw, part.Get("text"))
 		}
 	}
 }
@@ -198,5 +227,6 @@ func (s *responses) response(kind string, response gjson.Result) {
 		s.fail(errorMessage(failure))
 	}
 	s.stopped(kind == "incomplete" || status == "incomplete" || status == "cancelled")
+	s.endedFor(cmp.Or(response.Get("incomplete_details.reason").Str, status), "")
 	s.finish()
 }
