@@ -136,16 +136,29 @@ func (e Escaped) apply(s *step) {
 func (s *step) advance(from, reason string) {
 	q := s.Question
 	at := q.index(from)
-	waiting := slices.DeleteFunc(slices.Concat(q.Items[at:], q.Items[:at]), func(i Item) bool {
-		return i.NoAnswer || i.Verdict != Unanswered
-	})
+	waiting := slices.DeleteFunc(slices.Concat(q.Items[at:], q.Items[:at]), func(i Item) bool { return !i.waits() })
 	if len(waiting) == 0 {
 		s.decide(reason)
 		return
 	}
 	s.Question.change(from, func(i *Item) { i.Folded = true })
 	s.do(Focus{Control: Deny, Call: waiting[0].ID})
-	s.sayTransient(words.Counted("status.more", len(waiting)))
+	if q.Item(from).Verdict == Yes {
+		s.sayWaiting(words.New("status.more.allowed"))
+	} else {
+		s.sayWaiting(words.New("status.more.denied"))
+	}
+}
+
+// waits reports whether a call still needs a verdict.
+func (i Item) waits() bool { return !i.NoAnswer && i.Verdict == Unanswered }
+
+// sayWaiting says what became of a call's verdict, with the number of calls that have none.
+func (s *step) sayWaiting(outcome words.Phrase) {
+	waiting := slices.DeleteFunc(s.Question.Asking(), func(i Item) bool { return !i.waits() })
+	if len(waiting) > 0 {
+		s.sayTransient(outcome.With("waiting", words.Counted("status.more", len(waiting))))
+	}
 }
 
 // A call that is opened again loses its Allow. A Deny stands until that call's own Allow is pressed.
@@ -157,6 +170,11 @@ func (e Unfolded) apply(s *step) {
 			}
 		})
 		s.do(Focus{Control: Deny, Call: e.Call})
+		if q.Item(e.Call).Verdict == No {
+			s.sayWaiting(words.New("status.more.deny_stands"))
+		} else {
+			s.sayWaiting(words.New("status.more.allow_undone"))
+		}
 	}
 }
 
@@ -170,9 +188,9 @@ func (s *step) decide(reason string) {
 	case !s.requireOnline():
 		s.askAgain()
 	case q.Consent != nil:
-		q.allowID = s.request(wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest, Allow: true})
+		q.allowID = s.expectAnswer(s.request(wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest, Allow: true}))
 	default:
-		q.allowID = s.request(wire.Request{Type: wire.Answer, Proposal: q.ID, Digest: q.Digest, Verdicts: q.verdicts()})
+		q.allowID = s.expectAnswer(s.request(wire.Request{Type: wire.Answer, Proposal: q.ID, Digest: q.Digest, Verdicts: q.verdicts()}))
 	}
 }
 

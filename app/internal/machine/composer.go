@@ -68,6 +68,7 @@ func (s *step) sendMessage(text string) bool {
 	if l.sent {
 		s.do(Request{l.Request})
 	}
+	s.expectAnswer(l.ID)
 	return true
 }
 
@@ -78,6 +79,10 @@ func (s *step) confirm(entries []wire.Entry) {
 			s.removeFromOutbox(entry.Request)
 		}
 	}
+}
+
+func (s *step) inOutbox(id string) bool {
+	return slices.ContainsFunc(s.outbox, func(l outgoing) bool { return l.ID == id })
 }
 
 func (s *step) removeFromOutbox(id string) {

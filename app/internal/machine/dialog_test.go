@@ -55,9 +55,9 @@ func TestAllowNeedsALongPayloadRead(t *testing.T) {
 func TestSeveralCallsAreAnsweredInTurn(t *testing.T) {
 	r := asked(t, short("a"), short("b"), short("c"))
 	r.allow("b")
-	r.expect(AwaitingConfirm, "focus deny c", "say 2 more waiting.")
+	r.expect(AwaitingConfirm, "focus deny c", "say Allowed. 2 more waiting.")
 	r.post(Denied{Call: "c"})
-	r.expect(AwaitingConfirm, "focus deny a", "say 1 more waiting.")
+	r.expect(AwaitingConfirm, "focus deny a", "say Denied. 1 more waiting.")
 	r.post(Allowed{Call: "a", ByKey: true, At: r.now, Reason: " no "})
 	r.expect(AwaitingConfirm, "send answer a=true b=true c=false no")
 }
@@ -171,7 +171,7 @@ func TestChangeTakesBackAnAllowButNotADeny(t *testing.T) {
 	r.post(Denied{Call: "b"})
 	r.take()
 	r.post(Unfolded{"a"}, Unfolded{"b"}, Unfolded{"c"})
-	r.expect(AwaitingConfirm, "focus deny a", "focus deny b")
+	r.expect(AwaitingConfirm, "focus deny a", "say Allow taken back. 2 more waiting.", "focus deny b", "say Still denied. 2 more waiting.")
 	if a, b := r.Question.Item("a"), r.Question.Item("b"); a.Verdict != Unanswered || b.Verdict != No || a.Folded || b.Folded {
 		t.Errorf("got %+v and %+v", a, b)
 	}

@@ -17,8 +17,12 @@ func (e EditBegun) apply(s *step) {
 		s.sayTransient(words.New("status.editing"))
 	default:
 		q.Editing, q.Values, q.EditError = e.Call, nil, words.Phrase{}
+		denied := q.Item(e.Call).Verdict == No
 		q.change(e.Call, func(i *Item) { i.Verdict = Unanswered })
 		s.do(Focus{Control: Field, Call: e.Call})
+		if denied {
+			s.sayWaiting(words.New("status.more.deny_undone"))
+		}
 	}
 }
 
@@ -31,6 +35,7 @@ func (e EditSaved) apply(s *step) {
 		s.sayTransient(e.Problem)
 	case s.requireOnline():
 		q.editID = s.request(wire.Request{Type: wire.Edit, Proposal: q.ID, Digest: q.Digest, Call: q.Editing, Arguments: e.Arguments})
+		s.expectAnswer(q.editID)
 	}
 }
 

@@ -51,6 +51,7 @@ func (e Received) apply(s *step) {
 		s.say(request.Done)
 	}
 	if e.Type == wire.Acknowledged {
+		s.noteLateStop(e.By)
 		s.removeFromOutbox(e.By)
 	}
 	// A refusal's entries arrive before the new state. It is kept until then, so its question stays closed.

@@ -64,6 +64,7 @@ type Machine struct {
 	gotSnapshot  bool       // a snapshot has come
 	outbox       []outgoing // messages that the server has not confirmed
 	drafting     bool       // the person has typed on during this turn
+	unsentReason string     // what the dialog's Reason holds
 	refusals     refusals
 	sideRequests []SideRequest // each Undo or Delete that the server has not confirmed
 	retryID      string        // a Retry that the server has not confirmed
@@ -88,6 +89,7 @@ type step struct {
 func (m Machine) Update(event Event) (Machine, []Effect) {
 	s := step{Machine: m}
 	event.apply(&s)
+	s.rescueReason(m.Question)
 	s.keepOpenTurns()
 	if r := &s.refusals; r.changed {
 		// This goes first, so that a no is stored even if the page dies while it is being sent.

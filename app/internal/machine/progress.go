@@ -26,7 +26,8 @@ type Progress struct {
 }
 
 type (
-	// ProgressRestored brings back the Progress from before a reload, once the dialog is open.
+	// ProgressRestored brings back the Progress from before a reload, once the dialog is open or
+	// the question is known to have closed.
 	ProgressRestored struct{ Progress }
 	// Typed is typing in Reason or in a field of Edit.
 	Typed struct{ At time.Duration }
@@ -52,9 +53,13 @@ func (q Question) Progress(reason string, values []string) (Progress, bool) {
 
 func (e ProgressRestored) apply(s *step) {
 	q := &s.Question
+	if q.ID != e.Question {
+		s.returnReason(e.Reason)
+	}
 	if !s.State.Modal() || q.ID != e.Question {
 		return
 	}
+	s.unsentReason = e.Reason
 	for _, item := range q.Asking() {
 		if e.Denied[item.version()] {
 			q.change(item.ID, func(i *Item) { i.Verdict, i.Folded = No, true })

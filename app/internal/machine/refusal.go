@@ -24,6 +24,7 @@ type Refusal struct {
 
 	announced bool // the person was told its outcome when they gave it
 	warned    bool // the person was told that it has not arrived
+	restored  bool // it was given before a reload
 }
 
 // OpenTurns names the turns of a conversation that may not have ended.
@@ -73,6 +74,7 @@ func (s *step) refuse(request wire.Request, announced bool) {
 	if s.Link == Online {
 		s.do(Request{refusal.Request})
 	}
+	s.expectAnswer(refusal.ID)
 	if len(s.refusals.kept) == 1 {
 		s.startAckTimer()
 	}
@@ -109,6 +111,9 @@ func (e RefusalsRestored) apply(s *step) {
 	s.refusals.unconfirmedAllows, s.refusals.open = e.UnconfirmedAllows, e.Open
 	// Anything in the page can write to its storage, so only a no is taken from there.
 	s.refusals.kept = slices.DeleteFunc(slices.Clone(e.Refusals), func(r Refusal) bool { return !r.SaysNo() })
+	for i := range s.refusals.kept {
+		s.refusals.kept[i].restored = true
+	}
 	s.startAckTimer()
 }
 
@@ -197,6 +202,22 @@ func (s *step) acknowledge(id string) {
 	}
 }
 
+// noteLateStop is for a request that the server took without a change of state. If that is a Stop,
+// the person must not be left to believe that it kept anything from running.
+func (s *step) noteLateStop(id string) {
+	stop, _ := s.findRefusal(withID(id))
+	switch {
+	case stop.Type != wire.Stop, s.inOutbox(stop.Turn):
+	case !s.stops(s.server.Turn)(stop):
+		// No state says how that turn ended.
+		if stop.warned || stop.restored {
+			s.say("status.stop_delayed")
+		}
+	case s.server.Phase == wire.Idle, s.server.Phase == wire.Failed:
+		s.say("status.stop_late")
+	}
+}
+
 // refusalRejected reports whether a rejection answers a Deny, Stop or Revoke.
 func (s *step) refusalRejected(e Received) bool {
 	refusal, found := s.findRefusal(withID(e.By))
@@ -209,10 +230,13 @@ func (s *step) refusalRejected(e Received) bool {
 			s.do(Say{Phrase: *e.Problem})
 		}
 	case "gate.stale", "gate.no_stop", "gate.not_found": // what it was meant to end has ended
+		s.noteLateStop(refusal.ID)
 		s.acknowledge(refusal.ID)
 		if refusal.Type == wire.Answer && refusal.Conversation != s.conversation {
 			// No snapshot of that chat will come to say whose answer counted.
 			s.say("status.deny_late.left")
+		} else {
+			s.returnReason(refusal.Reason)
 		}
 	default:
 		s.removeRefusals(withID(refusal.ID))
@@ -232,7 +256,9 @@ func (s *step) denyAll(reason string, sendFault bool) {
 	if q.Consent != nil {
 		request, why = wire.Request{Type: wire.AnswerHost, Proposal: q.ID, Digest: q.Digest}, wire.ConsentDenied
 	}
-	request.Turn = s.server.Turn
+	if request.Turn = s.server.Turn; reason != "" && !late {
+		s.unsentReason = ""
+	}
 	s.refuse(request, !late)
 	if late {
 		s.stopTurn(s.server.Turn, false)

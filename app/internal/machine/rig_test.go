@@ -18,6 +18,7 @@ type rig struct {
 	t       testing.TB
 	effects []Effect
 	timers  []After
+	slow    []Event // what comes if the server is slow to answer
 	now     time.Duration
 }
 
@@ -38,7 +39,11 @@ func (r *rig) post(events ...Event) {
 			case AwaitFrame:
 				r.post(Shown{Epoch: e.Epoch, At: r.now})
 			case After:
-				r.timers = append(r.timers, e)
+				if _, slow := e.Event.(slowAnswer); slow {
+					r.slow = append(r.slow, e.Event)
+				} else {
+					r.timers = append(r.timers, e)
+				}
 			}
 		}
 	}

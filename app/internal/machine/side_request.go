@@ -19,7 +19,7 @@ func (e SideRequest) apply(s *step) {
 			return sent.Request.Type == e.Request.Type && sent.Request.Call == e.Request.Call
 		})
 		if !repeated && s.requireOnline() {
-			e.Request.ID = s.request(e.Request)
+			e.Request.ID = s.expectAnswer(s.request(e.Request))
 			s.sideRequests = append(slices.Clip(s.sideRequests), e)
 		}
 	}

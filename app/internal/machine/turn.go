@@ -114,7 +114,11 @@ func (s *step) noteAnswers(shown Question, answered []wire.Answered) {
 			s.outdatedID = denial.ID
 		}
 		_, stopped := s.findRefusal(s.stops(denial.Turn))
-		switch ownAllow := slices.Contains(s.refusals.unconfirmedAllows, answer.By); {
+		ownAllow := slices.Contains(s.refusals.unconfirmedAllows, answer.By)
+		if ownAllow && answer.Question == shown.ID {
+			s.unsentReason = ""
+		}
+		switch {
 		case denied && answer.By == denial.ID, denied && ownAllow && stopped:
 		case denied && ownAllow:
 			s.stopTurn(denial.Turn, false)
@@ -126,6 +130,7 @@ func (s *step) noteAnswers(shown Question, answered []wire.Answered) {
 			s.do(Decided{Proposal: shown.ID, Verdicts: shown.verdicts()})
 		case !ownAllow:
 			s.say("status.elsewhere")
+			s.returnReason(denial.Reason)
 		}
 	}
 }
@@ -154,6 +159,6 @@ func (m Machine) FellShort() bool {
 
 func (Retried) apply(s *step) {
 	if (s.State == Failed || s.FellShort()) && s.requireOnline() && s.retryID == "" {
-		s.retryID = s.request(wire.Request{Type: wire.Retry})
+		s.retryID = s.expectAnswer(s.request(wire.Request{Type: wire.Retry}))
 	}
 }

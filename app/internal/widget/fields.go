@@ -39,6 +39,9 @@ func (f *fields) listen(dialog ui.Value, isOpen func() bool) {
 	f.on(dialog, "input", func(event ui.Value) {
 		if field := event.Get("target"); field.Call("matches", textFields).Bool() {
 			f.lastTyped = field
+			if !f.model.DialogOnly { // which has no composer to give a reason back in
+				f.post(machine.ReasonTyped{Text: f.reason()})
+			}
 			if event.Get("isTrusted").Bool() {
 				f.post(machine.Typed{At: timeOf(event)})
 			}
@@ -121,8 +124,12 @@ func (f *fields) syncProgress(dialogOpen bool) {
 	case m.Question.ID == "":
 		// Before the first snapshot, it is not known whether the stored question still waits.
 		if f.storing != "" || m.Link == machine.Online {
+			stored, reloaded := f.storedProgress(), f.storing == ""
 			f.storing = ""
 			f.storage.set(progressKey, "")
+			if reloaded && stored.Reason != "" {
+				f.post(machine.ProgressRestored{Progress: stored})
+			}
 		}
 	case !dialogOpen:
 	case f.storing == m.Question.ID:
@@ -140,10 +147,13 @@ func (f *fields) storeProgress() {
 	f.storage.set(progressKey, string(text))
 }
 
-func (f *fields) restoreProgress() {
-	var stored machine.Progress
+func (f *fields) storedProgress() (stored machine.Progress) {
 	_ = json.Unmarshal([]byte(f.storage.get(progressKey)), &stored) // usually there is none
-	q := f.model.Machine.Question
+	return stored
+}
+
+func (f *fields) restoreProgress() {
+	stored, q := f.storedProgress(), f.model.Machine.Question
 	same := stored.Question == q.ID
 	if field := f.find(".yc-reason"); same && field.Truthy() && f.reason() == "" {
 		field.Set("value", stored.Reason)
@@ -151,7 +161,8 @@ func (f *fields) restoreProgress() {
 	if same && !q.Ready() && stored.Editing != "" {
 		return // Edit needs all of the payload
 	}
-	if f.storing = q.ID; same {
+	reloaded := f.storing == ""
+	if f.storing = q.ID; same || reloaded && stored.Reason != "" {
 		f.post(machine.ProgressRestored{Progress: stored})
 	} else {
 		f.storeProgress()

@@ -73,7 +73,7 @@ func (w *Widget) post(event machine.Event) {
 		}
 	}
 	switch event := event.(type) {
-	case machine.Spoken, machine.Shown, machine.Typed: // nothing on screen changes
+	case machine.Spoken, machine.Shown, machine.Typed, machine.ReasonTyped: // nothing on screen changes
 		if !w.drawing.busy {
 			w.perform()
 			return
