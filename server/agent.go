@@ -1,6 +1,7 @@
 package server
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -21,7 +22,8 @@ type Agent struct {
 
 // Provider says where a live agent is.
 type Provider struct {
-	// Kind is "openai", "anthropic", "ai-sdk" or "ag-ui".
+	// Kind is "openai", "openai-responses", "anthropic", "ai-sdk" or "ag-ui". The first means the
+	// Responses API at OpenAI's own host, and Chat Completions at any other.
 	Kind string
 	// URL is a model API's base URL, by default the hosted one, or an agent backend's endpoint.
 	URL    string
@@ -29,6 +31,9 @@ type Provider struct {
 	System string // the system prompt
 	// Key is by default OPENAI_API_KEY or ANTHROPIC_API_KEY. A backend gets it as a bearer token.
 	Key string
+	// Header, if set, is added to each request, and no redirect is then followed. Its values are kept
+	// out of errors and recordings. It is a pointer so that a Provider can be compared.
+	Header *http.Header
 	// AGUIDeny says what an "ag-ui" backend is sent for a call that was not allowed. The default,
 	// "safe", resumes with a no only where the interrupt's schema declares one, and otherwise starts
 	// a new thread. "resume" always stays on the thread, with {"approved": false} or a cancellation.
@@ -48,10 +53,14 @@ type Provider struct {
 
 // Live returns the agent at a provider. Each user is asked before a first message goes there.
 func Live(p Provider) (Agent, error) {
+	var header http.Header
+	if p.Header != nil {
+		header = *p.Header
+	}
 	live, err := provider.New(provider.Config{
 		Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key,
 		AGUIDeny: p.AGUIDeny, MaxTokens: p.MaxTokens, Stall: p.Stall, Record: p.Record,
-		ContextTokens: p.ContextTokens,
+		ContextTokens: p.ContextTokens, Header: header,
 	})
 	if err != nil {
 		return Agent{}, err

@@ -13,19 +13,31 @@ import (
 )
 
 // Anthropic starts a Messages server that gives the replies in order. It holds a request to the
-// API's rules on roles, blocks, results and thinking, which must come back as it was given out.
+// API's rules on roles, blocks, results and thinking, which must come back as it was given out, and
+// only after the same system prompt, tools and messages.
 func Anthropic(t testing.TB, replies ...Reply) *Backend {
-	return startMock(t, "/messages", &messagesRules{signed: map[thought]bool{}, ahead: map[string][]thought{}}, replies)
+	return startMock(t, "/v1", "/messages", &messagesRules{signed: map[thought][]prefix{}, ahead: map[placedCall][]thought{}}, replies)
 }
 
 // thought is a thinking or redacted_thinking block.
 type thought struct{ Thinking, Signature, Data string }
 
+// prefix is a hash of the system prompt, the tools and the messages before a reply.
+type prefix [sha256.Size]byte
+
+func (p prefix) then(value any) prefix { return sha256.Sum256(append(p[:], encode(value)...)) }
+
+type placedCall struct {
+	after prefix
+	id    string
+}
+
 type messagesRules struct {
+	prefix   prefix // as far as the last request has been checked
 	current  *thought
 	thoughts []thought // of the stream being played
-	signed   map[thought]bool
-	ahead    map[string][]thought // by call id: the thoughts that came before it
+	signed   map[thought][]prefix
+	ahead    map[placedCall][]thought // the thoughts that came before a call
 }
 
 type block struct {
@@ -63,10 +75,11 @@ func (m *messagesRules) check(header http.Header, body []byte) error {
 	}
 	names := map[string]bool{}
 	for _, tool := range request.Tools {
-		if err := checkTool(tool.Name, tool.InputSchema, names); err != nil {
+		if err := checkTool(request.Model, tool.Name, tool.InputSchema, names); err != nil {
 			return err
 		}
 	}
+	m.prefix = prefix{}.then(request.System).then(request.Tools)
 	open, seen := map[string]bool{}, map[string]bool{}
 	for i, message := range request.Messages {
 		var err error
@@ -85,6 +98,7 @@ func (m *messagesRules) check(header http.Header, body []byte) error {
 		if err != nil {
 			return fmt.Errorf("messages.%d: %w", i, err)
 		}
+		m.prefix = m.prefix.then(message)
 	}
 	if len(request.Messages)%2 == 0 {
 		return errors.New("the conversation must end with a user message")
@@ -117,20 +131,23 @@ func (m *messagesRules) checkAssistant(content []block, open, seen map[string]bo
 		switch b.Type {
 		case "text":
 		case "thinking", "redacted_thinking":
-			if !m.signed[b.thought] {
+			if m.signed[b.thought] == nil {
 				return errors.New("invalid signature in a thinking block")
+			}
+			if !slices.Contains(m.signed[b.thought], m.prefix) {
+				return errors.New("the thinking block is bound to a different conversation")
 			}
 			if i == len(content)-1 {
 				return errors.New("the final block cannot be thinking")
 			}
 			thoughts = append(thoughts, b.thought)
 		case "tool_use":
-			switch {
+			switch ahead := m.ahead[placedCall{m.prefix, b.ID}]; {
 			case !toolUseID.MatchString(b.ID) || seen[b.ID]:
 				return fmt.Errorf("tool_use id %q is invalid or not unique", b.ID)
 			case !toolName.MatchString(b.Name) || b.Input == nil:
 				return errors.New("a tool_use needs a name and an input object")
-			case len(m.ahead[b.ID]) > 0 && !slices.Equal(m.ahead[b.ID], thoughts):
+			case len(ahead) > 0 && !slices.Equal(ahead, thoughts):
 				return errors.New("thinking blocks must be passed back, in order")
 			}
 			open[b.ID], seen[b.ID] = true, true
@@ -154,9 +171,9 @@ func (m *messagesRules) remember(data []byte) {
 	case strings.HasSuffix(event.Block.Type, "thinking"):
 		m.current = &event.Block.thought
 	case event.Block.Type == "tool_use":
-		m.ahead[event.Block.ID] = slices.Clone(m.thoughts)
+		m.ahead[placedCall{m.prefix, event.Block.ID}] = slices.Clone(m.thoughts)
 	case m.current != nil && event.Type == "content_block_stop":
-		m.signed[*m.current] = true
+		m.signed[*m.current] = append(m.signed[*m.current], m.prefix)
 		m.thoughts, m.current = append(m.thoughts, *m.current), nil
 	case m.current != nil:
 		m.current.Thinking += event.Delta.Thinking

@@ -86,6 +86,14 @@ func TestOpenAIRejectsWhatBreaksARule(t *testing.T) {
 		{`"f"`, `""`, "function's name"},
 		{`"{}"`, `"{"`, "not a JSON object"},
 		{`"reasoning_content":"hm",`, ``, "passed back"},
+		{tool, strings.Repeat(tool+",", 128) + tool, "more than 128"},
+		{`"mistral"`, `"gpt-5.6"`, "/v1/responses"},
+		{`"mistral"`, `"o3","max_tokens":9`, "max_completion_tokens"},
+		{`"properties":{}`, `"properties":{"a":true}`, "not a schema object"},
+		{`"properties":{}`, `"properties":{"a":{"pattern":"b"}}`, "must start with ^"},
+		{`"properties":{}`, `"properties":{"a":{"type":"array"}}`, "no items"},
+		{`"properties":{}`, `"properties":{},"oneOf":[]`, "top level"},
+		{`"mistral","stream":true,"tools":[`, `"gemini","stream":true,"tools":[` + strings.Replace(tool, `{}`, `{},"effect":"sends"`, 1) + ",", `unknown name "effect"`},
 	}
 	model := OpenAI(watch(t, len(breaches)), Reply{Thinking: "hm", Calls: []Call{{Name: "f"}}}, Reply{Text: "ok"})
 	post(t, model.URL+"/chat/completions", `{"model":"m","stream":true,"messages":[`+user+`]}`)
@@ -117,6 +125,9 @@ func TestAnthropicRejectsWhatBreaksARule(t *testing.T) {
 		{`"hm"`, `"changed"`, "invalid signature"},
 		{thinking + ",", ``, "passed back"},
 		{"," + call, ``, "final block"},
+		{`"hi"`, `"hello"`, "different conversation"},
+		{`"max_tokens":1,`, `"max_tokens":1,"system":"New.",`, "different conversation"},
+		{`"max_tokens":1,`, `"max_tokens":1,"tools":[{"name":"f","input_schema":{"type":"object","properties":{}}}],`, "different conversation"},
 	}
 	start := func(index int, block string) string {
 		return SSE(fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":%s}`, index, block), `{"type":"content_block_stop"}`)
@@ -125,6 +136,30 @@ func TestAnthropicRejectsWhatBreaksARule(t *testing.T) {
 	head := `{"model":"m","max_tokens":1,"stream":true,"messages":[` + user
 	post(t, model.URL+"/messages", head+`]}`)
 	rejects(t, model, "/messages", head+`,{"role":"assistant","content":[`+thinking+","+call+`]},{"role":"user","content":[`+result+`]}]}`, breaches)
+}
+
+func TestResponsesRejectsWhatBreaksARule(t *testing.T) {
+	const (
+		head      = `{"model":"m","stream":true,"store":false,"include":["reasoning.encrypted_content"],"input":[{"type":"message","role":"user","content":"hi"}`
+		reasoning = `{"type":"reasoning","summary":[],"encrypted_content":"sealed"}`
+		call      = `{"type":"function_call","call_id":"c","name":"f","arguments":"{}"}`
+		output    = `,{"type":"function_call_output","call_id":"c","output":"ok"}`
+	)
+	breaches := []breach{
+		{`"store":false,`, ``, "store must be false"},
+		{`"m"`, `"gpt-4o"`, "not supported with this model"},
+		{`"store"`, `"max_tokens":1,"store"`, "unknown field"},
+		{`"store"`, `"tools":[{"type":"function","name":"f"}],"store"`, "strict"},
+		{`"sealed"`, `"other"`, "that was given out"},
+		{reasoning + ",", ``, "passed back"},
+		{"," + call + output, ``, "following item"},
+		{output, ``, "no output"},
+		{output, output + output, "no open call"},
+	}
+	done := func(item string) string { return `{"type":"response.output_item.done","item":` + item + `}` }
+	model := Responses(watch(t, len(breaches)), Reply{Stream: SSE(done(reasoning), done(call))}, Reply{Text: "ok"})
+	post(t, model.URL+"/responses", head+`]}`)
+	rejects(t, model, "/responses", head+","+reasoning+","+call+output+`]}`, breaches)
 }
 
 func TestAISDKRejectsWhatBreaksARule(t *testing.T) {

@@ -50,14 +50,14 @@ type mock struct {
 	calls    int
 }
 
-func startMock(t testing.TB, path string, rules rules, replies []Reply) *Backend {
-	m := &mock{path: "/v1" + path, rules: rules, replies: replies}
+func startMock(t testing.TB, base, path string, rules rules, replies []Reply) *Backend {
+	m := &mock{path: base + path, rules: rules, replies: replies}
 	server := httptest.NewServer(m)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return newBackend(t, server.URL, "/v1", func() []Request {
+	return newBackend(t, server.URL, base, func() []Request {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		return slices.Clone(m.requests)
@@ -134,7 +134,7 @@ func encode(value any) string {
 	return string(data)
 }
 
-// decodeStrictly refuses unknown fields, as both APIs do.
+// decodeStrictly refuses unknown fields, as the hosted APIs do.
 func decodeStrictly(body []byte, into any) error {
 	decoder := json.NewDecoder(strings.NewReader(string(body)))
 	decoder.DisallowUnknownFields()
@@ -143,7 +143,7 @@ func decodeStrictly(body []byte, into any) error {
 
 var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-func checkTool(name string, schema object, seen map[string]bool) error {
+func checkTool(model, name string, schema object, seen map[string]bool) error {
 	switch {
 	case !toolName.MatchString(name):
 		return fmt.Errorf("tool name %q does not match %s", name, toolName)
@@ -151,6 +151,9 @@ func checkTool(name string, schema object, seen map[string]bool) error {
 		return fmt.Errorf("tool name %q is not unique", name)
 	case schema["type"] != "object" || schema["properties"] == nil:
 		return fmt.Errorf("the schema of %s is not an object with properties", name)
+	}
+	if err := checkSchema(model, schema); err != nil {
+		return fmt.Errorf("the schema of %s: %w", name, err)
 	}
 	seen[name] = true
 	return nil

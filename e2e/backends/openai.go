@@ -13,12 +13,19 @@ import (
 // OpenAI starts a Chat Completions server that gives the replies in order. It holds a request to
 // the rules of the strictest compatible servers at once: OpenAI's on calls and results, Mistral's
 // on the order of roles (and on ids, if the model's name contains "mistral"), vLLM's on
-// arguments, and DeepSeek's on reasoning_content.
+// arguments, DeepSeek's on reasoning_content, and those of checkSchema. A model named like one of
+// OpenAI's newest refuses tools, and one named like its reasoning models refuses max_tokens.
 func OpenAI(t testing.TB, replies ...Reply) *Backend {
-	return startMock(t, "/chat/completions", &chatRules{reasoned: map[string]string{}}, replies)
+	return startMock(t, "/v1", "/chat/completions", &chatRules{reasoned: map[string]string{}}, replies)
+}
+
+// Azure is OpenAI at a deployment of a reasoning model. It wants the key in the api-key header.
+func Azure(t testing.TB, key string, replies ...Reply) *Backend {
+	return startMock(t, "/openai/deployments/mine", "/chat/completions", &chatRules{azureKey: key, reasoned: map[string]string{}}, replies)
 }
 
 type chatRules struct {
+	azureKey  string
 	reasoning string            // of the stream being played
 	reasoned  map[string]string // by the id of each call given out
 }
@@ -39,19 +46,23 @@ type chatMessage struct {
 }
 
 var (
-	mistralID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
-	chatID    = regexp.MustCompile(`^.{1,40}$`)
+	mistralID      = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+	chatID         = regexp.MustCompile(`^.{1,40}$`)
+	reasoningModel = regexp.MustCompile(`^(o\d|gpt-[56])`)
+	newestModel    = regexp.MustCompile(`^gpt-(5\.6|6)`)
 	// mayFollow lists the roles that can come after each role.
 	mayFollow = map[string]string{"": "system user", "system": "user", "user": "assistant", "assistant": "user tool", "tool": "tool assistant"}
 )
 
-func (c *chatRules) check(_ http.Header, body []byte) error {
+func (c *chatRules) check(header http.Header, body []byte) error {
 	var request struct {
-		Model     string
-		Stream    bool
-		MaxTokens int `json:"max_tokens"`
-		Messages  []chatMessage
-		Tools     []struct {
+		Model               string
+		Stream              bool
+		MaxTokens           int    `json:"max_tokens"`
+		MaxCompletionTokens int    `json:"max_completion_tokens"`
+		ReasoningEffort     string `json:"reasoning_effort"`
+		Messages            []chatMessage
+		Tools               []struct {
 			Type     string
 			Function struct {
 				Name, Description string
@@ -62,18 +73,26 @@ func (c *chatRules) check(_ http.Header, body []byte) error {
 	if err := decodeStrictly(body, &request); err != nil {
 		return err
 	}
-	if request.Model == "" || !request.Stream {
+	switch {
+	case request.Model == "" || !request.Stream:
 		return errors.New("model and stream are required")
-	}
-	if request.Tools != nil && len(request.Tools) == 0 {
+	case c.azureKey != "" && header.Get("Api-Key") != c.azureKey:
+		return errors.New("the api-key header is missing or wrong")
+	case request.MaxTokens > 0 && (c.azureKey != "" || reasoningModel.MatchString(request.Model)):
+		return errors.New("max_tokens is not supported with this model; use max_completion_tokens")
+	case request.Tools != nil && len(request.Tools) == 0:
 		return errors.New("tools is an empty array")
+	case len(request.Tools) > maxTools:
+		return fmt.Errorf("tools has more than %d entries", maxTools)
+	case request.Tools != nil && newestModel.MatchString(request.Model) && request.ReasoningEffort != "none":
+		return errors.New("this model takes function tools only at /v1/responses, or with reasoning_effort none")
 	}
 	names := map[string]bool{}
 	for _, tool := range request.Tools {
 		if tool.Type != "function" {
 			return errors.New("a tool's type is not function")
 		}
-		if err := checkTool(tool.Function.Name, tool.Function.Parameters, names); err != nil {
+		if err := checkTool(request.Model, tool.Function.Name, tool.Function.Parameters, names); err != nil {
 			return err
 		}
 	}

@@ -60,10 +60,15 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 		return err
 	})
 	f.Int64Var(&o.seed, "seed", 1, "repeat the jitter that this `N` gives")
-	f.StringVar(&o.provider.Kind, "provider", "", "talk to a live agent of this `KIND`: openai, anthropic, ag-ui or ai-sdk")
-	f.StringVar(&o.provider.URL, "url", "", "reach the provider at this `URL` (default the hosted API, for openai and anthropic)")
+	f.StringVar(&o.provider.Kind, "provider", "", "talk to a live agent of this `KIND`: openai, openai-responses, anthropic, ag-ui or ai-sdk")
+	f.StringVar(&o.provider.URL, "url", "", "reach the provider at this `URL` (default the hosted API, for a model)")
 	f.StringVar(&o.provider.Model, "model", "", "ask the provider for the model of this `NAME`")
 	f.StringVar(&o.provider.System, "system", "", "give the model this `TEXT` as its system prompt")
+	var headers []string
+	f.Func("header", "send the provider this `'NAME: VALUE'`, in which ${VARIABLE} is read from the environment; may be repeated", func(line string) error {
+		headers = append(headers, line)
+		return nil
+	})
 	f.IntVar(&o.provider.MaxTokens, "max-tokens", 0, "limit each of the model's responses to `N` tokens")
 	f.IntVar(&o.provider.ContextTokens, "context-tokens", 0, "shorten a long chat to fit a model's context of `N` tokens")
 	f.DurationVar(&o.provider.Stall, "stall", provider.DefaultStall, "fail a turn when the provider is silent for this `DURATION`")
@@ -86,6 +91,10 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	if err := o.check(f); err != nil {
 		return nil, usageError{err}
 	}
+	var err error
+	if o.provider.Header, err = parseHeaders(headers); err != nil {
+		return nil, usageError{err}
+	}
 	return o, nil
 }
 
@@ -100,7 +109,7 @@ func (o *options) check(f *flag.FlagSet) error {
 			if _, _, err := net.SplitHostPort(o.addr); err != nil {
 				problem = fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", o.addr)
 			}
-		case "url", "model", "system", "max-tokens", "context-tokens", "stall", "record", "ag-ui-deny":
+		case "url", "model", "system", "header", "max-tokens", "context-tokens", "stall", "record", "ag-ui-deny":
 			if o.provider.Kind == "" {
 				problem = fmt.Errorf("--%s needs --provider", given.Name)
 			}

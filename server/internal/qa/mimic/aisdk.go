@@ -1,6 +1,7 @@
 package mimic
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -108,18 +109,20 @@ func (o Options) uiMessages(w http.ResponseWriter, r *http.Request) {
 		}
 		goesOn = goesOn || call.Outcome == source.Ran || call.Reason != ""
 	}
-	reason := "stop"
+	var reason string
 	for {
 		s := uiStep{out: out, gated: o.Gated, id: rand.Text()}
 		out.send(object{"type": "start-step"})
+		var reply source.Reply
 		if goesOn {
-			_, err = replay.Play(r.Context(), options, source.Request{History: history}, s.chunk)
+			reply, err = replay.Play(r.Context(), options, source.Request{History: history}, s.chunk)
 		}
+		reason = cmp.Or(shortfallReasons[reply.Shortfall.Key].ui, "stop")
 		// A client that sends again whenever the last step's tools have results needs a last
 		// step that has none.
 		if !goesOn {
 			s.say("Nothing ran, as you asked.")
-		} else if err == nil && s.texts == 0 && s.calls == nil {
+		} else if err == nil && !s.spoke && s.calls == nil && reply.Shortfall.IsZero() {
 			s.say(scenarioOver)
 		}
 		if s.endText(); err != nil {
@@ -144,27 +147,33 @@ type uiStep struct {
 	gated func(string) bool
 	id    string
 
-	texts    int
-	speaking bool
+	passages int // of prose or reasoning
+	spoke    bool
+	open     string // "text" or "reasoning", while such a part is being written
 	calls    []source.Call
 	asks     bool
 }
 
-func (s *uiStep) textID() string { return fmt.Sprintf("%s_text_%d", s.id, s.texts) }
+func (s *uiStep) textID() string { return fmt.Sprintf("%s_text_%d", s.id, s.passages) }
 
 func (s *uiStep) say(text string) {
-	if !s.speaking {
-		s.speaking = true
-		s.texts++
-		s.out.send(object{"type": "text-start", "id": s.textID()})
+	s.spoke = true
+	s.write("text", text)
+}
+
+func (s *uiStep) write(kind, text string) {
+	if s.open != kind {
+		s.endText()
+		s.open, s.passages = kind, s.passages+1
+		s.out.send(object{"type": kind + "-start", "id": s.textID()})
 	}
-	s.out.send(object{"type": "text-delta", "id": s.textID(), "delta": text})
+	s.out.send(object{"type": kind + "-delta", "id": s.textID(), "delta": text})
 }
 
 func (s *uiStep) endText() {
-	if s.speaking {
-		s.speaking = false
-		s.out.send(object{"type": "text-end", "id": s.textID()})
+	if s.open != "" {
+		s.out.send(object{"type": s.open + "-end", "id": s.textID()})
+		s.open = ""
 	}
 }
 
@@ -172,6 +181,9 @@ func (s *uiStep) chunk(c replay.Chunk) {
 	if c.Part == jitter.Prose {
 		s.say(c.Text)
 		return
+	}
+	if reasoning := c.Reasoning(); reasoning != "" {
+		s.write("reasoning", reasoning)
 	}
 	// A call that the recording's own backend ran is left out, as nothing here ran it.
 	if c.Part == jitter.Other || c.Call.Kind != stream.CallEnded {

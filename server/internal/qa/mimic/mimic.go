@@ -31,6 +31,15 @@ const maxBody = 32 << 20
 // scenarioOver is the reply to a client that asks for a step past the last.
 const scenarioOver = "That is the end of the scenario."
 
+// shortfallReasons gives each protocol's finish reason, by the key of a reply's shortfall.
+var shortfallReasons = map[string]struct{ chat, ui string }{
+	"stream.token_limit":      {"length", "length"},
+	"stream.filtered":         {"content_filter", "content-filter"},
+	"stream.filtered.because": {"content_filter", "content-filter"},
+	"stream.refused":          {"content_filter", "content-filter"},
+	"stream.refused.because":  {"content_filter", "content-filter"},
+}
+
 // Handler serves POST /v1/chat/completions, GET /v1/models and POST /api/chat. It checks no
 // Host, Origin or token: that is for whoever mounts it.
 func Handler(o Options) http.Handler {

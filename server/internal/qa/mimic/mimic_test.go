@@ -104,3 +104,20 @@ func TestSharedStreamsReadTheSameThroughBothEndpoints(t *testing.T) {
 		}
 	})
 }
+
+func TestARecordingKeepsItsReasoningAndItsShortfall(t *testing.T) {
+	scenario, err := replay.Parse("cut.jsonl", []byte(`{"choices":[{"delta":{"reasoning":"Hm."}}]}
+{"choices":[{"delta":{"content":"Half"},"finish_reason":"length"}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, endpoint := range endpoints {
+		recording, err := stream.Read("", post(Handler(Options{Scenario: scenario}), endpoint+"?jitter=split", hello).Body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := recording.Reading(); got.Reasoning != "Hm." || got.Text != "Half" || got.Shortfall.Key != "stream.token_limit" {
+			t.Errorf("%s: got %+v", endpoint, got)
+		}
+	}
+}

@@ -84,12 +84,12 @@ func (o Options) completions(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	play := func(send func(delta object)) error {
-		_, err := replay.Play(r.Context(), options, source.Request{History: history}, func(chunk replay.Chunk) {
+		reply, err := replay.Play(r.Context(), options, source.Request{History: history}, func(chunk replay.Chunk) {
 			if delta := c.delta(chunk); delta != nil {
 				send(delta)
 			}
 		})
-		if err == nil && c.text.Len() == 0 && c.calls == nil {
+		if c.shortfall = shortfallReasons[reply.Shortfall.Key].chat; err == nil && c.text.Len() == 0 && c.calls == nil && c.shortfall == "" {
 			send(c.delta(replay.Chunk{Part: jitter.Prose, Text: scenarioOver}))
 		}
 		return err
@@ -119,6 +119,8 @@ type completion struct {
 	text  strings.Builder
 	calls []*function
 	cut   bool
+	// shortfall is the finish reason of a recorded reply that fell short.
+	shortfall string
 }
 
 type function struct {
@@ -133,6 +135,9 @@ func (c *completion) delta(chunk replay.Chunk) object {
 	if chunk.Part == jitter.Prose {
 		c.text.WriteString(chunk.Text)
 		return object{"content": chunk.Text}
+	}
+	if reasoning := chunk.Reasoning(); reasoning != "" {
+		return object{"reasoning_content": reasoning}
 	}
 	// The protocol has no place for a call that the other side ran itself.
 	if chunk.Part == jitter.Other || chunk.Call.Kind != stream.CallEnded {
@@ -164,6 +169,8 @@ func (c *completion) delta(chunk replay.Chunk) object {
 
 func (c *completion) finishReason() string {
 	switch {
+	case c.shortfall != "":
+		return c.shortfall
 	case c.cut:
 		return "length"
 	case c.calls != nil:

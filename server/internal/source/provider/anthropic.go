@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 )
 
 const anthropicMaxTokens = 8192
@@ -13,8 +14,16 @@ func anthropicBody(s *live, r prepared) (object, error) {
 		Role    string   `json:"role"`
 		Content []object `json:"content"`
 	}
+	var tools []object
+	for _, t := range r.tools {
+		tools = append(tools, object{"name": t.name, "description": t.description, "input_schema": t.schema})
+	}
+	r.sent.add(s.System, tools)
 	var turns []turn
 	add := func(role string, blocks ...object) {
+		for _, block := range blocks {
+			r.sent.add(role, block)
+		}
 		if last := len(turns) - 1; last >= 0 && turns[last].Role == role {
 			turns[last].Content = append(turns[last].Content, blocks...)
 		} else if len(blocks) > 0 {
@@ -27,7 +36,7 @@ func anthropicBody(s *live, r prepared) (object, error) {
 		case m.FromUser:
 			add("user", object{"type": "text", "text": m.Text})
 		default:
-			blocks, results := anthropicReply(m)
+			blocks, results := anthropicReply(m, *r.sent)
 			add("assistant", blocks...)
 			add("user", results...)
 		}
@@ -37,31 +46,26 @@ func anthropicBody(s *live, r prepared) (object, error) {
 	if s.System != "" {
 		body["system"] = s.System
 	}
-	var tools []object
-	for _, t := range r.tools {
-		tools = append(tools, object{"name": t.name, "description": t.description, "input_schema": t.schema})
-	}
 	if tools != nil {
 		body["tools"] = tools
 	}
 	return body, nil
 }
 
-func anthropicReply(m message) (blocks, results []object) {
+func anthropicReply(m message, before prefix) (blocks, results []object) {
 	said := 0 // the API refuses a message that ends in thinking
-	for _, p := range m.orderedParts() {
+	parts := slices.DeleteFunc(m.orderedParts(), func(p part) bool {
+		return p.Kind == reasoningPart && p.Extra.text("signature") == "" || p.Kind == prosePart && len(bytes.TrimSpace(p.Text)) == 0
+	})
+	for _, p := range withoutStaleThinking(parts, before) {
 		switch p.Kind {
 		case reasoningPart:
-			if p.Extra.text("signature") != "" {
-				blocks = append(blocks, p.Extra.with(object{"type": "thinking", "thinking": p.Text}))
-			}
+			blocks = append(blocks, p.Extra.with(object{"type": "thinking", "thinking": p.Text}))
 		case otherPart:
 			blocks = append(blocks, p.Extra.with(nil))
 		case prosePart:
-			if len(bytes.TrimSpace(p.Text)) > 0 {
-				blocks = append(blocks, object{"type": "text", "text": p.Text})
-				said = len(blocks)
-			}
+			blocks = append(blocks, object{"type": "text", "text": p.Text})
+			said = len(blocks)
 		case callPart:
 			blocks = append(blocks, object{"type": "tool_use", "id": p.call.id, "name": p.call.Name, "input": p.call.input})
 			said = len(blocks)

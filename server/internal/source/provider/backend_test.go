@@ -50,7 +50,7 @@ func TestRoundTripsWithTheRealPackages(t *testing.T) {
 			run("deny, then allow", "Draft 2.\n", 1, func(t *testing.T, c *chat) {
 				equal(t, "first proposal", c.send("Save a note.").Calls[0].Arguments, `{"path":"draft-1.txt","content":"Draft 1.\n"}`)
 				contains(t, "second proposal", c.answer(source.Denied, "Too plain.").Calls[0].Arguments, "draft-2.txt")
-				equal(t, "first event after a denial", c.events[0].Kind, stream.Text)
+				equal(t, "text comes first after a denial", c.events[0].Kind.IsText(), true)
 				contains(t, "the denial", sent(backend, "@this"), `"approved":false`, `"reason":"Too plain."`)
 				equal(t, "closing reply", c.answer(source.Approved, "").Text, backends.Closing)
 				ran := c.events[0]

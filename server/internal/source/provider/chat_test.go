@@ -27,8 +27,8 @@ func TestMain(m *testing.M) {
 }
 
 var (
-	kinds  = []string{"openai", "anthropic", "ai-sdk", "ag-ui"}
-	models = map[string]func(testing.TB, ...backends.Reply) *backends.Backend{"openai": backends.OpenAI, "anthropic": backends.Anthropic}
+	kinds  = []string{"openai", "anthropic", "openai-responses", "ai-sdk", "ag-ui"}
+	models = map[string]func(testing.TB, ...backends.Reply) *backends.Backend{"openai": backends.OpenAI, "anthropic": backends.Anthropic, "openai-responses": backends.Responses}
 	agents = map[string]func(testing.TB, string) *backends.Backend{"ai-sdk": backends.AISDK, "ag-ui": backends.AGUI}
 
 	writeFile = source.Tool{Name: "write_file", Description: "Writes a file.", Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}}}`)}

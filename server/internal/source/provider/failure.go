@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -9,16 +10,14 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
-	"unicode"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
-
-// maxDetail is how many characters of a provider's own words a status repeats.
-const maxDetail = 300
 
 func (s *live) say(key string, pairs ...string) words.Phrase {
 	return words.New(key, append(pairs, "host", s.host)...)
@@ -26,13 +25,8 @@ func (s *live) say(key string, pairs ...string) words.Phrase {
 
 // detailed ends a sentence with someone else's words, if there are any, as one short line.
 func (s *live) detailed(key, detail string, pairs ...string) words.Phrase {
-	unseen := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
-	line := []rune(strings.Join(strings.FieldsFunc(s.secrets.hide(detail), unseen), " "))
-	if len(line) > maxDetail {
-		line = append(line[:maxDetail], '…')
-	}
-	if detail = ""; len(line) > 0 {
-		detail = " (" + string(line) + ")"
+	if detail = stream.OneLine(s.secrets.hide(detail)); detail != "" {
+		detail = " (" + detail + ")"
 	}
 	return s.say(key, append(pairs, "detail", detail)...)
 }
@@ -53,10 +47,14 @@ func (s *live) statusFailure(answer *http.Response, detail string) words.Phrase 
 	key := "provider.refused"
 	switch {
 	// What a provider says with a 401 tends to quote a part of the key.
+	case code == http.StatusUnauthorized && len(s.Header) > 0:
+		return s.say("provider.key_or_header")
 	case code == http.StatusUnauthorized && s.isModel():
 		return s.say("provider.key", "variable", s.variable)
 	case code == http.StatusUnauthorized:
 		return s.say("provider.credentials")
+	case code == http.StatusPaymentRequired:
+		key = "provider.unpaid"
 	case code == http.StatusForbidden:
 		key = "provider.forbidden"
 	case code == http.StatusNotFound:
@@ -127,7 +125,7 @@ func messageOf(body io.Reader) string {
 	data = bytes.TrimSpace(data)
 	var value any
 	if json.Unmarshal(data, &value) == nil {
-		return messageIn(value)
+		return cmp.Or(stream.UpstreamCause(gjson.ParseBytes(data)), messageIn(value))
 	}
 	if len(data) == 0 || bytes.IndexByte([]byte("<{["), data[0]) >= 0 {
 		return ""
@@ -144,7 +142,7 @@ func messageIn(value any) string {
 			return messageIn(value[0])
 		}
 	case object:
-		for _, name := range []string{"error", "message", "detail", "msg"} {
+		for _, name := range []string{"error", "message", "detail", "msg", "errorText", "errors"} {
 			if text := messageIn(value[name]); text != "" {
 				return text
 			}

@@ -34,6 +34,13 @@ var samples = map[string]struct{ prose, call, failure, limit, end string }{
 		`{"type":"message_delta","delta":{"stop_reason":"max_tokens"}}`,
 		`{"type":"message_stop"}`,
 	},
+	"openai-responses": {
+		`{"type":"response.output_text.delta","delta":"Hi"}`,
+		`{"type":"response.output_item.added","item":{"type":"function_call","call_id":"c","name":"f","arguments":"{\"a"}}`,
+		`{"type":"error","message":"Overloaded"}`,
+		`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`,
+		`{"type":"response.completed"}`,
+	},
 	"ai-sdk": {
 		`{"type":"text-delta","id":"t","delta":"Hi"}`,
 		`{"type":"tool-input-start","toolCallId":"c","toolName":"f"}`,
@@ -49,6 +56,8 @@ var samples = map[string]struct{ prose, call, failure, limit, end string }{
 		`{"type":"RUN_FINISHED"}`,
 	},
 }
+
+const gatewayError = `{"error":{"message":"Provider returned error","metadata":{"raw":"[{\"error\":{\"message\":\"The real cause\"}}]"}}}`
 
 func answers(status int, body string, header ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -100,13 +109,16 @@ func TestAFailureGivesItsCauseAndWhatToDo(t *testing.T) {
 			"anthropic": "HOST refused the key (401). Check ANTHROPIC_API_KEY, then restart the server.",
 			"ai-sdk":    "HOST wants credentials (401). Check those given with --url.",
 			"ag-ui":     "HOST wants credentials (401). Check those given with --url.",
-		}[kind]
+		}[strings.TrimSuffix(kind, "-responses")]
 		for _, test := range []struct {
 			name    string
 			handler http.HandlerFunc
 			want    string
 		}{
 			{"401", answers(401, `{"error":{"message":"Wrong key sk-ab***yz"}}`), unauthorized},
+			{"402", answers(402, ""), "HOST wants payment (402). Check the account's credit, then try again."},
+			{"gateway", answers(400, gatewayError), "HOST refused the request (400). Check the settings, or start a new chat. (The real cause)"},
+			{"gateway in a stream", streams(sample.prose, gatewayError), "HOST failed during the reply. Try again. (The real cause)"},
 			{"403", answers(403, `[{"error":{"message":"Not\nhere\u202e"}}]`), "HOST refused access (403). Check what the account may use. (Not here)"},
 			{"404", answers(404, "404 page not found\n"), "HOST has no such model or address (404). Check --model and --url. (404 page not found)"},
 			{"422", answers(422, `{"detail":[{"msg":"`+strings.Repeat("é", 999)+`"}]}`), "HOST refused the request (422). Check the settings, or start a new chat. (" + strings.Repeat("é", 300) + "…)"},
@@ -114,11 +126,11 @@ func TestAFailureGivesItsCauseAndWhatToDo(t *testing.T) {
 			{"429 seconds", answers(429, "", "Retry-After", "1"), "HOST is limiting requests (429). Try again in 1 second."},
 			{"429 date", answers(429, "", "Date", "Mon, 01 Jan 2024 10:00:00 GMT", "Retry-After", "Mon, 01 Jan 2024 10:01:30 GMT"), "HOST is limiting requests (429). Try again in 90 seconds."},
 			{"502", answers(502, "<html>Bad gateway</html>"), "HOST had a server error (502). Try again later."},
-			{"529", answers(529, sample.failure, "Retry-After", "7"), "HOST had a server error (529). Try again in 7 seconds."},
+			{"529", answers(529, sample.failure, "Retry-After", "7"), "HOST had a server error (529). Try again in 7 seconds. (Overloaded)"},
 			{"page", answers(200, "\ufeff\n<!doctype html>"), "HOST answered with a web page. Set --url to the API's address."},
 			{"JSON", answers(200, `{"choices":[{"message":{"content":"Hi"}}]}`, "Content-Type", "application/json; charset=utf-8"), "HOST answered with plain JSON, not a stream. Check --url and --provider."},
 			{"plain text", answers(200, "Ollama is running"), foreign},
-			{"another format", streams(samples[kinds[(i+1)%4]].prose, "[DONE]"), foreign},
+			{"another format", streams(samples[kinds[(i+1)%len(kinds)]].prose, "[DONE]"), foreign},
 			{"error event", streams(sample.prose, sample.call, sample.failure), "HOST failed during the reply. Try again. (Overloaded)"},
 			{"empty", answers(200, ""), cut},
 			{"dropped at once", thenDrops(silent), cut},
@@ -130,9 +142,6 @@ func TestAFailureGivesItsCauseAndWhatToDo(t *testing.T) {
 		} {
 			if sample.limit == "" && strings.HasPrefix(test.name, "token") {
 				continue
-			}
-			if test.name == "529" && kind != "ai-sdk" {
-				test.want += " (Overloaded)"
 			}
 			t.Run(kind+"/"+test.name, func(t *testing.T) {
 				var requests atomic.Int32
@@ -215,5 +224,15 @@ func TestARedirectIsFollowedOnlyOnTheSameHost(t *testing.T) {
 	for path, target := range map[string]string{"/away": elsewhere.URL + "/x", "/get": "http://HOST/login", "/loop": "http://HOST/loop"} {
 		c := open(t, provider.Config{Kind: "ag-ui", URL: server.URL + path})
 		equal(t, path, c.shown(c.try("hi")), "HOST redirects to "+target+", which was not followed. Set --url to the right address.")
+	}
+}
+
+func TestProseThatEndsAtTheTokenLimitFallsShort(t *testing.T) {
+	for _, kind := range kinds {
+		if sample := samples[kind]; sample.limit != "" {
+			c := open(t, provider.Config{Kind: kind, URL: serve(t, streams(sample.prose, sample.limit)).URL})
+			equal(t, "prose", c.send("hi").Text, "Hi")
+			equal(t, kind, c.shortfall, "The reply was cut off at the token limit.")
+		}
 	}
 }

@@ -202,7 +202,7 @@ func TestAModelIsToldOfAnEditAStopAndACrash(t *testing.T) {
 		b.do(wire.Request{Type: wire.Edit, Proposal: proposal.ID, Digest: proposal.Digest, Call: proposal.Calls[0].ID, Arguments: `{"path":"mine.txt","content":"Mine."}`})
 		b.expect(wire.AwaitingConfirm).answer(wire.Verdict{Allow: true}).expect(wire.Idle)
 		equal(t, "file", string(must(os.ReadFile(filepath.Join(b.worksIn, "mine.txt")))), "Mine.")
-		contains(t, "the request after the edit", sent(model, "messages"), "mine.txt", "edited")
+		contains(t, "the request after the edit", sent(model, "@this"), "mine.txt", "edited")
 
 		untilPlanning := func() {
 			for b.read(); b.state.Phase != wire.Planning; {

@@ -46,6 +46,7 @@ func (c *call) succeeded() bool { return c.Outcome == source.Ran || c.Outcome ==
 var (
 	anyID       = regexp.MustCompile(`.`)
 	anthropicID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+	responsesID = regexp.MustCompile(`^.{1,64}$`)
 	// Mistral's chat templates demand this wherever its models are served.
 	mistralID    = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
 	mistralModel = regexp.MustCompile(`(?i)(s|x)tral`)
@@ -56,6 +57,8 @@ func (s *live) prepare(history []source.Message) []message {
 	validID := anyID
 	if s.format == stream.Anthropic {
 		validID = anthropicID
+	} else if s.format == stream.OpenAIResponses {
+		validID = responsesID
 	} else if s.isModel() && mistralModel.MatchString(s.Model+" "+s.host) {
 		validID = mistralID
 	}
@@ -94,17 +97,27 @@ func (s *live) prepare(history []source.Message) []message {
 }
 
 // withContinuePrompt makes sure that the agent has something to answer when a reply that broke off is
-// taken up again: a history that ends with its own prose is refused, or read as a prefill.
+// taken up again: a history that ends with its own prose is refused, or read as a prefill. The prompt
+// keeps its place in later requests, since the next response was an answer to it.
 func withContinuePrompt(messages []message) []message {
-	for _, m := range slices.Backward(messages) {
-		if m.FromUser || len(m.calls) > 0 {
-			break
-		}
-		if !m.isEmpty() {
-			return append(messages, message{Message: source.Message{ID: m.ID + "-go-on", FromUser: true, Text: continuePrompt}})
+	var all []message
+	unanswered := "" // the id for a prompt, while the last thing said is the agent's prose
+	prompt := func() {
+		if unanswered != "" {
+			all, unanswered = append(all, message{Message: source.Message{ID: unanswered, FromUser: true, Text: continuePrompt}}), ""
 		}
 	}
-	return messages
+	for _, m := range messages {
+		if m.FromUser {
+			unanswered = ""
+		}
+		prompt()
+		if all = append(all, m); !m.FromUser && len(m.calls) == 0 && !m.isEmpty() {
+			unanswered = m.ID + "-go-on"
+		}
+	}
+	prompt()
+	return all
 }
 
 // approvalID is empty unless a backend of this source's kind asked about the call.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,10 @@ import (
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
-var done = backends.Reply{Text: "Done."}
+var (
+	done        = backends.Reply{Text: "Done."}
+	resultField = regexp.MustCompile(`tool_use_id|tool_call_id|function_call_output`)
+)
 
 func TestRequestsAfterADenialAndAnEdit(t *testing.T) {
 	for kind, want := range map[string]string{
@@ -53,7 +57,7 @@ func TestAnyHistoryMakesAValidRequest(t *testing.T) {
 	}
 	var targets []target
 	states := []json.RawMessage{nil, []byte(`null`), []byte(`[1]`), []byte(`{"v":99}`)}
-	for _, config := range []provider.Config{{Kind: "openai"}, {Kind: "openai", Model: "mistral-large"}, {Kind: "anthropic"}} {
+	for _, config := range []provider.Config{{Kind: "openai"}, {Kind: "openai", Model: "mistral-large"}, {Kind: "anthropic"}, {Kind: "openai-responses"}} {
 		first := backends.Reply{Thinking: "Hm.", Text: "héllo", Calls: []backends.Call{writeA, writeA}}
 		model := models[config.Kind](t, append([]backends.Reply{first}, slices.Repeat([]backends.Reply{done}, 5000)...)...)
 		config.URL = model.URL
@@ -85,7 +89,7 @@ func TestAnyHistoryMakesAValidRequest(t *testing.T) {
 			if _, err := target.source.Step(context.Background(), source.Request{History: history}, func(stream.Event) {}); err != nil {
 				t.Fatal(err)
 			}
-			if got := strings.Count(strings.ReplaceAll(sent(target.model, "messages"), "tool_use_id", "tool_call_id"), "tool_call_id"); got != calls {
+			if got := len(resultField.FindAllString(sent(target.model, "@this"), -1)); got != calls {
 				t.Fatalf("%d results for %d calls", got, calls)
 			}
 		}
@@ -132,7 +136,7 @@ func TestStopClosesTheRequestAndLeavesAValidHistory(t *testing.T) {
 					c.last().State = nil
 				}
 				c.send("Go on.")
-				contains(t, "the next request", sent(model, "messages"), "Half a s", "Go on.")
+				contains(t, "the next request", sent(model, "@this"), "Half a s", "Go on.")
 			}
 		}
 	}

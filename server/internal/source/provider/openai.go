@@ -25,10 +25,16 @@ func openAIBody(s *live, r prepared) (object, error) {
 			signs = signs || strings.Contains(string(p.Extra["extra_content"]), "thought_signature")
 		}
 	}
+	var tools []object
+	for _, t := range r.tools {
+		tools = append(tools, object{"type": "function", "function": object{"name": t.name, "description": t.description, "parameters": t.schema}})
+	}
+	r.sent.add(s.System, tools)
 	add := func(message object) {
 		if _, has := message["reasoning_content"]; reasons && !has && message["role"] == "assistant" {
 			message["reasoning_content"] = ""
 		}
+		r.sent.add(message)
 		// Many chat templates refuse two messages of one role in a row.
 		if last := len(messages) - 1; last >= 0 && messages[last]["role"] == message["role"] {
 			earlier, _ := messages[last]["content"].(string)
@@ -48,8 +54,13 @@ func openAIBody(s *live, r prepared) (object, error) {
 			}
 			add(object{"role": "user", "content": m.Text})
 		default:
-			reply, results := openAIReply(m, signs)
+			parts := m.orderedParts()
+			if s.bindsThinking() {
+				parts = withoutStaleThinking(parts, *r.sent)
+			}
+			reply, results := openAIReply(m, parts, signs)
 			add(reply)
+			r.sent.add(results)
 			messages = append(messages, results...)
 		}
 	}
@@ -59,16 +70,7 @@ func openAIBody(s *live, r prepared) (object, error) {
 		body["model"] = s.Model
 	}
 	if s.MaxTokens > 0 {
-		// OpenAI's reasoning models refuse the older name, and other servers the newer.
-		name := "max_tokens"
-		if s.host == "api.openai.com" {
-			name = "max_completion_tokens"
-		}
-		body[name] = s.MaxTokens
-	}
-	var tools []object
-	for _, t := range r.tools {
-		tools = append(tools, object{"type": "function", "function": object{"name": t.name, "description": t.description, "parameters": t.schema}})
+		body[s.tokenLimitField()] = s.MaxTokens
 	}
 	if tools != nil {
 		body["tools"] = tools
@@ -76,13 +78,13 @@ func openAIBody(s *live, r prepared) (object, error) {
 	return body, nil
 }
 
-func openAIReply(m message, signs bool) (reply object, results []object) {
+func openAIReply(m message, parts []part, signs bool) (reply object, results []object) {
 	reply = m.kept.Extra.with(object{"role": "assistant", "content": nil})
 	if m.Text != "" {
 		reply["content"] = m.Text
 	}
 	var calls, details []object
-	for _, p := range m.orderedParts() {
+	for _, p := range parts {
 		switch p.Kind {
 		case reasoningPart:
 			reply[p.ID] = p.Text

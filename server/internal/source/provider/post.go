@@ -11,8 +11,6 @@ import (
 	"net/http/httptrace"
 	"sync/atomic"
 	"time"
-
-	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 const maxReplyBytes = 100 << 20
@@ -136,20 +134,6 @@ func (s *live) post(ctx context.Context, body object) (*response, io.Reader, err
 		return r, nil, s.detailed("provider.whole", messageOf(io.TeeReader(reader, &r.refusal)))
 	}
 	return r, reader, nil
-}
-
-func (s *live) setHeaders(header http.Header) {
-	header.Set("Content-Type", "application/json")
-	header.Set("Accept", "text/event-stream")
-	header.Set("User-Agent", "yourcall")
-	name, scheme := "Authorization", "Bearer "
-	if s.format == stream.Anthropic {
-		header.Set("Anthropic-Version", "2023-06-01")
-		name, scheme = "X-Api-Key", ""
-	}
-	if s.Key != "" {
-		header.Set(name, scheme+s.Key)
-	}
 }
 
 // firstByte takes the blanks and byte order mark from the start, and peeks at what follows.

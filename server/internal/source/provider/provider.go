@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/yourcall/yourcall/server/internal/source"
@@ -20,7 +21,7 @@ const DefaultStall = time.Minute
 
 // Config says where the agent is.
 type Config struct {
-	// Kind is openai, anthropic, ai-sdk or ag-ui.
+	// Kind is openai, openai-responses, anthropic, ai-sdk or ag-ui.
 	Kind string
 	// URL is a model API's base URL or full endpoint, by default that of the hosted API.
 	// For ai-sdk and ag-ui it is the endpoint.
@@ -33,6 +34,8 @@ type Config struct {
 	// Key is by default OPENAI_API_KEY or ANTHROPIC_API_KEY. For ai-sdk and ag-ui it is a bearer
 	// token, with no default.
 	Key string
+	// Header is added to each request, over the usual headers. Its values are kept secret as a key is.
+	Header http.Header
 	// Stall is the longest silence, before or during a reply.
 	Stall time.Duration
 	// MaxTokens limits a model's reply. Zero means 8192 for anthropic, and no limit for openai.
@@ -60,11 +63,14 @@ type dialect struct {
 // watcher is given each chunk's data. The calls that the chunk begins are already in the layout.
 type watcher func(data []byte, begun []*part)
 
+const openAIURL = "https://api.openai.com/v1"
+
 var dialects = map[string]dialect{
-	"openai":    {stream.OpenAIChat, "https://api.openai.com/v1", "/chat/completions", "OPENAI_API_KEY", openAIBody, watchOpenAI},
-	"anthropic": {stream.Anthropic, "https://api.anthropic.com/v1", "/messages", "ANTHROPIC_API_KEY", anthropicBody, watchAnthropic},
-	"ai-sdk":    {format: stream.AISDK, body: aiSDKBody, watcher: watchAISDK},
-	"ag-ui":     {format: stream.AGUI, body: agUIBody, watcher: watchAGUI},
+	"openai":           {stream.OpenAIChat, openAIURL, "/chat/completions", "OPENAI_API_KEY", openAIBody, watchOpenAI},
+	"openai-responses": {stream.OpenAIResponses, openAIURL, "/responses", "OPENAI_API_KEY", responsesBody, watchResponses},
+	"anthropic":        {stream.Anthropic, "https://api.anthropic.com/v1", "/messages", "ANTHROPIC_API_KEY", anthropicBody, watchAnthropic},
+	"ai-sdk":           {format: stream.AISDK, body: aiSDKBody, watcher: watchAISDK},
+	"ag-ui":            {format: stream.AGUI, body: agUIBody, watcher: watchAGUI},
 }
 
 func (d dialect) isModel() bool { return d.defaultURL != "" }
@@ -79,15 +85,22 @@ type live struct {
 	origin  string
 	secrets secrets
 	client  *http.Client
+	// refusesTools is set once the model has said that it cannot use tools.
+	refusesTools atomic.Bool
 }
 
 // New checks a Config and returns its source. It sends nothing.
 func New(config Config) (source.Source, error) {
-	d, known := dialects[config.Kind]
-	if !known {
-		return nil, fmt.Errorf("--provider %q is unknown; use openai, anthropic, ai-sdk or ag-ui", config.Kind)
-	}
 	config.URL = strings.TrimSpace(config.URL)
+	kind := kindAt(config.Kind, config.URL)
+	d, known := dialects[kind]
+	if !known {
+		return nil, fmt.Errorf("--provider %q is unknown; use openai, openai-responses, anthropic, ai-sdk or ag-ui", config.Kind)
+	}
+	var err error
+	if config.Header, err = checkedHeader(config.Header); err != nil {
+		return nil, err
+	}
 	config.Key = strings.TrimSpace(cmp.Or(config.Key, os.Getenv(d.variable)))
 	config.Stall = cmp.Or(config.Stall, DefaultStall)
 	switch {
@@ -108,7 +121,7 @@ func New(config Config) (source.Source, error) {
 		return nil, fmt.Errorf("--provider %s needs --url, the address of your agent's endpoint", config.Kind)
 	case config.Model == "":
 		return nil, fmt.Errorf("--provider %s needs --model", config.Kind)
-	case config.Key == "":
+	case config.Key == "" && config.Header.Get("Authorization")+config.Header.Get("X-Api-Key") == "":
 		return nil, fmt.Errorf("--provider %s needs a key in %s, or the --url of a server that needs none", config.Kind, d.variable)
 	}
 	endpoint, err := d.endpointOf(cmp.Or(config.URL, d.defaultURL))
@@ -120,11 +133,15 @@ func New(config Config) (source.Source, error) {
 			return nil, fmt.Errorf("--record needs a folder that can be written: %w", err)
 		}
 	}
-	s := &live{Config: config, dialect: d, endpoint: endpoint, host: hostOf(endpoint), origin: config.Kind, client: newClient()}
+	s := &live{Config: config, dialect: d, endpoint: endpoint, host: hostOf(endpoint), origin: kind, client: newClient()}
+	if len(config.Header) > 0 {
+		// The headers are for the address that was given, and the next would refuse a request without them.
+		s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	}
 	if d.isModel() {
 		s.origin += " " + s.host + " " + config.Model
 	}
-	s.secrets = secretsOf(config.Key, endpoint)
+	s.secrets = secretsOf(append(headerSecrets(config.Header), config.Key), endpoint)
 	return s, nil
 }
 
@@ -142,6 +159,9 @@ func (d dialect) endpointOf(address string) (*url.URL, error) {
 	}
 	path := strings.TrimRight(endpoint.Path, "/")
 	if !strings.HasSuffix(path, d.path) {
+		if d.format != stream.Anthropic && path == "" && isUnder(hostOf(endpoint), azureDomains...) {
+			path = "/openai/v1"
+		}
 		// OpenAI's clients take a base URL that includes the version; Anthropic's, one without.
 		if path == "" || (d.format == stream.Anthropic && !strings.HasSuffix(path, "/v1")) {
 			path += "/v1"

@@ -10,7 +10,12 @@ import (
 
 func TestURLIsABaseOrAnEndpoint(t *testing.T) {
 	for _, test := range []struct{ kind, url, endpoint, host string }{
-		{"openai", "", "https://api.openai.com/v1/chat/completions", "api.openai.com"},
+		{"openai", "", "https://api.openai.com/v1/responses", "api.openai.com"},
+		{"openai", "https://EU.api.openai.com:443/v1/", "https://EU.api.openai.com:443/v1/responses", "eu.api.openai.com"},
+		{"openai", "https://api.openai.com/v1/chat/completions", "https://api.openai.com/v1/chat/completions", "api.openai.com"},
+		{"openai", "https://api.openai.com.test", "https://api.openai.com.test/v1/chat/completions", "api.openai.com.test"},
+		{"openai-responses", "https://mine.openai.azure.com", "https://mine.openai.azure.com/openai/v1/responses", "mine.openai.azure.com"},
+		{"openai-responses", "http://127.0.0.1:1234", "http://127.0.0.1:1234/v1/responses", "127.0.0.1:1234"},
 		{"openai", "http://127.0.0.1:11434", "http://127.0.0.1:11434/v1/chat/completions", "127.0.0.1:11434"},
 		{"openai", " http://[::1]:8000/v1/\n", "http://[::1]:8000/v1/chat/completions", "[::1]:8000"},
 		{"openai", "https://Models.test:443/v1beta/openai/", "https://Models.test:443/v1beta/openai/chat/completions", "models.test"},
@@ -45,6 +50,9 @@ func TestBadConfigSaysWhatToChange(t *testing.T) {
 		"key in ANTHROPIC_API_KEY":                {Kind: "anthropic", Model: "m"},
 		"has a line break":                        {Kind: "openai", URL: local, Key: "hunter2\nb"},
 		"starts with http://":                     {Kind: "openai", URL: "me:hunter2@localhost:11434"},
+		"header's name is empty":                  {Kind: "openai", URL: local, Header: http.Header{"Bearer hunter2": {""}}},
+		"X-Key has a line break":                  {Kind: "openai", URL: local, Header: http.Header{"X-Key": {"hunter2\r\nA: b"}}},
+		"host is set for each":                    {Kind: "openai", URL: local, Header: http.Header{"host": {"hunter2"}}},
 		"cannot be negative":                      {Kind: "openai", URL: local, Stall: -1},
 		`"cancel" is unknown; use safe or resume`: {Kind: "ag-ui", URL: local, AGUIDeny: "cancel"},
 		"is for --provider ag-ui":                 {Kind: "ai-sdk", URL: local, AGUIDeny: "resume"},

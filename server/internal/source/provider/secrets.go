@@ -15,8 +15,7 @@ type secrets []string
 // which a reply may well contain as a word.
 const realKeyBytes = 16
 
-func secretsOf(key string, endpoint *url.URL) secrets {
-	keys := []string{key}
+func secretsOf(keys []string, endpoint *url.URL) secrets {
 	for _, d := range dialects {
 		keys = append(keys, strings.TrimSpace(os.Getenv(d.variable)))
 	}

@@ -29,6 +29,8 @@ type state struct {
 	Earlier map[string]fields `json:"earlier,omitempty"`
 	Thread  *thread           `json:"thread,omitempty"`
 	Fit     fit               `json:"fit,omitzero"`
+	// Told is the key of a notice that came with this response, and is not to be given again.
+	Told string `json:"told,omitempty"`
 
 	// questions are the interrupts that ended the run.
 	questions []interrupt
@@ -50,9 +52,12 @@ type part struct {
 	Bytes int      `json:"bytes,omitempty"` // of prose
 	Text  text     `json:"text,omitempty"`  // of a thought
 	Extra fields   `json:"extra,omitempty"`
+	// Before is what came before a thinking block that is bound to it.
+	Before prefix `json:"before,omitempty"`
 
-	number int   // stream.Event.Call
-	call   *call // set by arrange
+	written text  // prose or a call as the model wrote it, until the response is over
+	number  int   // stream.Event.Call
+	call    *call // set by arrange
 }
 
 // text is a string that is cheap to append to.
@@ -149,11 +154,12 @@ func (s *state) note(data []byte, events []stream.Event, watch watcher) {
 			if len(s.Layout) == 0 || s.Layout[len(s.Layout)-1].Kind != prosePart {
 				s.add(&part{Kind: prosePart})
 			}
-			s.Layout[len(s.Layout)-1].Bytes += len(event.Text)
+			p := s.Layout[len(s.Layout)-1]
+			p.Bytes, p.written = p.Bytes+len(event.Text), append(p.written, event.Text...)
 		case stream.CallEnded, stream.CallRan:
 			for _, p := range s.Layout {
 				if p.Kind == callPart && p.number == event.Call {
-					p.ID = event.ID
+					p.ID, p.written = event.ID, text(callContent(event.ID, event.Name, event.Arguments))
 				}
 			}
 		}

@@ -26,6 +26,8 @@ type prepared struct {
 	history []message
 	tools   []tool
 	run     run // for AG-UI
+	// sent is set by the dialect's body, to the prefix of the whole request.
+	sent *prefix
 }
 
 // step is one response being read.
@@ -51,7 +53,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	if len(request.History) == 0 {
 		return source.Reply{}, words.New("provider.no_message")
 	}
-	r := prepared{id: publicID(request), history: s.prepare(a.history)}
+	r := prepared{id: publicID(request), history: s.prepare(a.history), sent: new(prefix)}
 	allowed := s.approvalsOf(r.history, request.Withhold)
 	if s.format == stream.AGUI {
 		r.run = s.planRun(r.history, allowed)
@@ -60,7 +62,9 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 		live: s, decoder: stream.NewDecoder(s.format), emit: emit, results: s.expect(r.history),
 		kept: &state{Version: stateVersion, Origin: s.origin, Calls: map[string]fields{}, Earlier: map[string]fields{}},
 	}
-	r.tools, st.names = s.offer(request.Tools)
+	tools, notice := s.usableTools(request)
+	r.tools, st.names = s.offer(tools)
+	st.tellOnce(notice, request)
 	st.kept.Fit = a.fit
 	st.watch = s.watcher(st.kept, r)
 	body, err := s.body(s, r)
@@ -84,6 +88,9 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	}
 	if err != nil && !st.hasEvents {
 		a.status, a.refusal = response.status, response.refusal.Bytes()
+		if len(tools) > 0 && s.isModel() {
+			err = s.toolFailure(err, messageOf(bytes.NewReader(a.refusal)))
+		}
 	}
 	if closing := st.recording.close(); closing != nil && err == nil {
 		err = s.recordingFailure(closing)
@@ -93,6 +100,9 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	}
 	if st.chunks == 0 && st.kept.Thread == nil {
 		return source.Reply{}, err
+	}
+	if s.bindsThinking() {
+		st.kept.bind(*r.sent)
 	}
 	reply := source.Reply{State: []byte(s.secrets.real().hide(string(encode(st.kept))))}
 	if err == nil {
