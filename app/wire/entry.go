@@ -111,15 +111,26 @@ func (t *Text) Translate(catalogue words.Catalogue) {
 
 // Node is rendered Markdown. With no Tag it is text. The tags are p, h1 to h6, ul, ol, li,
 // blockquote, pre (Text is the code), hr, table, thead, tbody, tr, th, td, em, strong, del,
-// code (with Text), a and br.
+// a, br, and four that have Text: code, math (LaTeX as it was written), mark (unseen characters,
+// written out) and image (ImagePhrase in English). A widget shows any other tag as its text.
 type Node struct {
 	Tag      string `json:"t,omitempty"`
 	Text     string `json:"x,omitempty"`
 	Children []Node `json:"c,omitempty"`
-	// Attr is the address of an a, the start of an ol, the language of a pre, or the
-	// alignment (left, center, right) of a th or td.
+	// Attr is the address of an a, the start of an ol, the language of a pre, the
+	// description of an image, or the alignment (left, center, right) of a th or td.
 	Attr string `json:"a,omitempty"`
+	// Dir is a block's direction, rtl or ltr. Without one it has that of the block around it.
+	Dir string `json:"d,omitempty"`
 	// Continues marks a block that goes on from the one before. A long block is cut into such
 	// parts, so that only a short tail is sent and laid out again for each token.
 	Continues bool `json:"k,omitempty"`
+}
+
+// ImagePhrase is what is shown and spoken in place of an image.
+func ImagePhrase(description string) words.Phrase {
+	if description == "" {
+		return words.New("markdown.image")
+	}
+	return words.New("markdown.image.described", "description", description)
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"strings"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -11,8 +12,21 @@ import (
 // headings places a reply's headings under the h2 that starts the reply.
 var headings = map[string]string{"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6", "h6": "h6"}
 
-func (m *Model) block(node wire.Node) ui.UI {
-	return el("div", attrs{"class", "yc-block", "class", textIf(node.Continues, "yc-continues"), "dir", "auto"}, m.node(node))
+// block draws block i of reply n.
+func (m *Model) block(n, i int) ui.UI {
+	node := m.Transcript.At(n).Blocks[i]
+	a := attrs{"class", "yc-block", "class", textIf(node.Continues, "yc-continues"), "dir", cmp.Or(direction(node), "auto")}
+	switch {
+	case continuesTable(m.Transcript.At(n).Blocks, i):
+		return el("div", nil)
+	case node.Tag == "table":
+		return el("div", a, m.wholeTable(n, i))
+	}
+	return el("div", a, m.node(node))
+}
+
+func direction(node wire.Node) string {
+	return textIf(node.Dir == "rtl" || node.Dir == "ltr", node.Dir)
 }
 
 // node draws rendered Markdown. The server has made it safe already; tags and link schemes are
@@ -29,18 +43,26 @@ func (m *Model) node(node wire.Node) ui.UI {
 		children = append(children, m.node(child))
 	}
 	switch node.Tag {
-	case "p", "ul", "blockquote", "hr", "thead", "tbody", "tr", "em", "strong", "del", "code", "br":
-		return el(node.Tag, nil, children...)
+	case "p", "ul", "blockquote", "hr", "thead", "tbody", "tr", "em", "strong", "del", "br":
+		return el(node.Tag, attrs{"dir", direction(node)}, children...)
 	case "h1", "h2", "h3", "h4", "h5", "h6":
-		return el(headings[node.Tag], nil, children...)
+		return el(headings[node.Tag], attrs{"dir", direction(node)}, children...)
 	case "li":
-		return el("li", attrs{"class", textIf(node.Continues, "yc-continues")}, children...)
+		return el("li", attrs{"class", textIf(node.Continues, "yc-continues"), "dir", direction(node)}, children...)
 	case "ol":
-		return el("ol", attrs{"start", node.Attr}, children...)
+		return el("ol", attrs{"start", node.Attr, "dir", direction(node)}, children...)
 	case "th", "td":
-		return el(node.Tag, attrs{"data-align", node.Attr}, children...)
+		return el(node.Tag, attrs{"data-align", node.Attr, "dir", direction(node)}, children...)
 	case "table":
-		return el("section", attrs{"class", "yc-table", "role", "group", "tabindex", "0", "aria-label", m.Say("transcript.table")}, el("table", nil, children...))
+		return m.table(node, children)
+	case "code":
+		return el("code", attrs{"dir", "ltr"}, children...)
+	case "math":
+		return el("span", attrs{"class", "yc-math", "dir", "ltr", "translate", "no"}, children...)
+	case "mark":
+		return el("mark", attrs{"class", "yc-mark", "dir", "ltr"}, children...)
+	case "image":
+		return el("span", attrs{"class", "yc-image", "dir", "auto"}, ui.Text(m.Catalogue.Say(wire.ImagePhrase(node.Attr))))
 	case "pre":
 		var bar ui.UI
 		if !node.Continues {

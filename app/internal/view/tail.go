@@ -33,6 +33,9 @@ func (m *Model) UpdateTail() bool {
 	if len(versions) <= t.from || len(versions) > t.from+blockSpans[1] || t.from > 0 && versions[t.from-1] > t.entryVersion {
 		return false
 	}
+	if continuesTable(m.Transcript.At(t.entry).Blocks, t.from) { // an earlier group draws it
+		return false
+	}
 	t.group.Update()
 	t.parent.PreventUpdate()
 	return true

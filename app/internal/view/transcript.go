@@ -71,8 +71,8 @@ func (m *Model) entry(n int) ui.UI {
 func (m *Model) blocks(n int) *list {
 	return &list{
 		bounds:  func() (int, int) { return 0, len(m.Transcript.At(n).Blocks) },
-		version: func(_, to int) int { return m.Transcript.At(n).BlockVersions[to-1] },
-		row:     func(i int) ui.UI { return m.block(m.Transcript.At(n).Blocks[i]) },
+		version: func(from, to int) int { return m.blocksVersion(n, from, to) },
+		row:     func(i int) ui.UI { return m.block(n, i) },
 		spans:   blockSpans,
 
 		updated: func(from, span int, ctx ui.Context) { m.noteTail(n, from, span, ctx) },

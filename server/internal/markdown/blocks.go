@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,11 @@ func tag(n ast.Node) string {
 	return "p"
 }
 
-func (t *tree) blocks() []wire.Node { return t.children(t.root, t.opening.open) }
+func (t *tree) blocks() []wire.Node {
+	blocks := withMarks(t.children(t.root, t.opening.open))
+	setDirections(blocks, "")
+	return blocks
+}
 
 // children converts the blocks in a container. Open is what the first of them may continue.
 func (t *tree) children(parent ast.Node, open []reopened) []wire.Node {
@@ -84,7 +87,7 @@ func (t *tree) fill(node *wire.Node, n ast.Node, open []reopened) {
 		}
 		node.Text = valid(code)
 		if fenced, ok := n.(*ast.FencedCodeBlock); ok {
-			node.Attr = unescape(fenced.Language(t.source))
+			node.Attr = marked(unescape(fenced.Language(t.source)))
 		}
 	case n.Kind() == table.KindTable:
 		node.Children = t.table(n)
@@ -113,10 +116,6 @@ func (t *tree) row(n ast.Node, cellTag string) wire.Node {
 		node := wire.Node{Tag: cellTag, Children: t.inlines(nil, cell, 0, false)}
 		if alignment := cell.(*table.TableCell).Alignment; alignment != table.AlignNone {
 			node.Attr = alignment.String()
-		}
-		if cell.NextSibling() == nil { // GitHub drops the cells that the header has no column for
-			end := cell.Lines().At(0).Stop
-			node.Children = withText(node.Children, unescape(bytes.TrimRight(t.clip(end, t.lineEnd(end)), "| \t")))
 		}
 		row.Children = append(row.Children, node)
 	}

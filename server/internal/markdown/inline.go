@@ -22,9 +22,20 @@ func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []
 			switch {
 			case child.Segment.Stop < t.from || child.Segment.Stop >= t.to:
 			case child.HardLineBreak():
+				if endsLineAsText(t.source, child.Segment.Stop) {
+					nodes = withText(nodes, `\`)
+				}
 				nodes = append(nodes, wire.Node{Tag: "br"})
 			case child.SoftLineBreak():
 				nodes = withText(nodes, "\n")
+			}
+			continue
+		case *verbatim:
+			nodes = t.withVerbatim(nodes, child)
+			continue
+		case *ast.Image:
+			if t.holds(child.Pos()) {
+				nodes = append(nodes, t.image(child, inLink))
 			}
 			continue
 		case *ast.CodeSpan:
@@ -40,16 +51,19 @@ func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []
 			node = link(address, inLink)
 			node.Children = withText(nil, valid(t.clip(t.span(child))))
 		case *ast.Link:
-			node = link(unescape(child.Destination), inLink)
-		case *ast.Image:
-			node = link(unescape(child.Destination), inLink)
+			if node = link(unescape(child.Destination), inLink); node.Tag == "" && t.isCall(child) {
+				if t.holds(child.Pos()) {
+					nodes = withText(nodes, "["+textOf(t.inlines(nil, child, depth+1, true))+"]("+valid(child.Destination)+")")
+				}
+				continue
+			}
 		case *ast.Emphasis:
 			node.Tag = [...]string{1: "em", 2: "strong"}[child.Level]
 		case *table.Strikethrough:
 			node.Tag = "del"
 		}
 		node.Children = t.inlines(node.Children, child, depth+1, inLink || node.Tag == "a")
-		if node.Tag == "a" && !child.HasChildren() && node.Children == nil && child.Pos() >= t.from && child.Pos() < t.to &&
+		if node.Tag == "a" && !child.HasChildren() && node.Children == nil && t.holds(child.Pos()) &&
 			child.Kind() != ast.KindAutoLink {
 			node.Children = withText(nil, node.Attr)
 		}
@@ -68,6 +82,46 @@ func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []
 	return nodes
 }
 
+func (t *tree) withVerbatim(nodes []wire.Node, n *verbatim) []wire.Node {
+	var source []byte
+	for _, line := range n.lines {
+		source = append(source, t.clip(line.Start, line.Stop)...)
+	}
+	switch text := valid(source); {
+	case text == "" || n.tag == "":
+		return withText(nodes, text)
+	case n.tag == "br":
+		return append(nodes, wire.Node{Tag: "br"})
+	default:
+		return append(nodes, wire.Node{Tag: n.tag, Text: text})
+	}
+}
+
+// image is a placeholder, because fetching an address that a model chose could leak the chat. It
+// links to the image where it can.
+func (t *tree) image(n *ast.Image, inLink bool) wire.Node {
+	description := marked(textOf(t.inlines(nil, n, maxDepth, true)))
+	image := wire.Node{Tag: "image", Attr: description, Text: wire.ImagePhrase(description).Text}
+	if outer := link(unescape(n.Destination), inLink); outer.Tag != "" {
+		outer.Children = []wire.Node{image}
+		return outer
+	}
+	return image
+}
+
+// isCall reports whether what has the form of a link is code such as handlers[name](event).
+func (t *tree) isCall(n *ast.Link) bool {
+	return n.Pos() > 0 && (isASCIIWord(rune(t.source[n.Pos()-1])) || oneOf(rune(t.source[n.Pos()-1]), "])"))
+}
+
+func textOf(nodes []wire.Node) string {
+	var out strings.Builder
+	for _, node := range nodes {
+		out.WriteString(node.Text + textOf(node.Children))
+	}
+	return out.String()
+}
+
 func (t *tree) codeSpan(n ast.Node) string {
 	var code []byte
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
@@ -83,8 +137,6 @@ func (t *tree) span(n *ast.AutoLink) (start, stop int) {
 	start = n.Pos() + max(0, bytes.Index(t.source[n.Pos():], label))
 	return start, start + len(label)
 }
-
-var safeAddress = regexp.MustCompile(`^(?:(?i:http)[sS]?://|(?i:mailto):)[^\x00-\x1f\x7f]+$`)
 
 // link has no tag for an address that may not be followed, which leaves its text.
 func link(address string, inLink bool) wire.Node {

@@ -18,28 +18,33 @@ const (
 )
 
 // grammar is GitHub's Markdown without HTML, task lists and link references, which all stay text.
-// A reference could change a block that was frozen long before.
+// A reference could change a block that was frozen long before. docs/replies.md lists where it keeps
+// characters that GitHub would take for marks.
 var grammar = parser.NewParser(
 	parser.WithBlockParsers(
-		util.Prioritized(notUnderTable{parser.NewSetextHeadingParser()}, 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(depthLimit{parser.NewListParser()}, 300),
+		util.Prioritized(notInFormula{notUnderTable{parser.NewSetextHeadingParser()}}, 100),
+		util.Prioritized(notInFormula{parser.NewThematicBreakParser()}, 200),
+		util.Prioritized(notInFormula{depthLimit{parser.NewListParser()}}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(depthLimit{parser.NewBlockquoteParser()}, 800),
+		util.Prioritized(notInFormula{depthLimit{parser.NewBlockquoteParser()}}, 800),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	),
 	parser.WithInlineParsers(
-		util.Prioritized(parser.NewCodeSpanParser(), 100),
+		util.Prioritized(watchedCodeSpans{parser.NewCodeSpanParser()}, 100),
+		util.Prioritized(formulaParser{}, 110),
+		util.Prioritized(backslashParser{}, 120),
 		util.Prioritized(parser.NewLinkParser(), 200),
-		util.Prioritized(parser.NewAutoLinkParser(), 300),
-		util.Prioritized(parser.NewEmphasisParser(), 500),
-		util.Prioritized(extension.NewStrikethroughParser(), 500),
-		util.Prioritized(extension.NewLinkifyParser(), 999),
+		util.Prioritized(cellBreakParser{}, 290),
+		util.Prioritized(onlyAddresses{parser.NewAutoLinkParser()}, 300),
+		util.Prioritized(addressParser{}, 310),
+		util.Prioritized(carefulMarks{parser.NewEmphasisParser()}, 500),
+		util.Prioritized(carefulMarks{extension.NewStrikethroughParser()}, 500),
+		util.Prioritized(newEmailParser(), 999),
 	),
-	parser.WithParagraphTransformers(util.Prioritized(columnLimit{extension.NewTableParagraphTransformer()}, 200)),
+	parser.WithParagraphTransformers(util.Prioritized(columnLimit{wholeCells{extension.NewTableParagraphTransformer()}}, 200)),
 	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 )
 
@@ -94,14 +99,20 @@ type tree struct {
 	source   []byte
 	from, to int
 	opening  opening
+	// undecided has the places of the code spans and formulas that more text may yet close.
+	undecided []int
 }
 
 func (s *Stream) parse(source []byte) *tree {
-	return &tree{
-		root: grammar.Parse(text.NewReader(source)), source: source,
-		from: len(s.opening.source), to: len(source), opening: s.opening,
-	}
+	pc := parser.NewContext()
+	t := &tree{source: source, from: len(s.opening.source), to: len(source), opening: s.opening}
+	pc.Set(undecidedKey, &t.undecided)
+	t.root = grammar.Parse(text.NewReader(source), parser.WithContext(pc))
+	return t
 }
+
+// holds reports whether a place is in the part that counts.
+func (t *tree) holds(at int) bool { return t.from <= at && at < t.to }
 
 // clip gives the part of source[start:stop] that counts.
 func (t *tree) clip(start, stop int) []byte {

@@ -21,6 +21,9 @@ func outline(nodes []wire.Node) string {
 		if n.Continues {
 			out.WriteString("+")
 		}
+		if n.Dir != "" {
+			out.WriteString(" " + n.Dir)
+		}
 		if n.Attr != "" {
 			out.WriteString(" " + n.Attr)
 		}
@@ -72,9 +75,9 @@ func TestRender(t *testing.T) {
 		`&lt; &#65; \* \&amp; &notes; &#0;`: "<p:< A * &amp; &notes; \uFFFD>",
 		"[a](https://x.test/?b&amp;c)":      "<p:<a https://x.test/?b&c:a>>",
 		"see www.x.com, a@x.com":            "<p:see <a http://www.x.com:www.x.com>, <a mailto:a@x.com:a@x.com>>",
-		"![cat](https://x.test/c.png)":      "<p:<a https://x.test/c.png:cat>>",
-		"![](https://x.test/c.png)":         "<p:<a https://x.test/c.png:https://x.test/c.png>>",
-		"[![a](http://i/)](http://x/)":      "<p:<a http://x/:a>>",
+		"![cat](https://x.test/c.png)":      "<p:<a https://x.test/c.png:<image cat:Image: cat>>>",
+		"![](https://x.test/c.png)":         "<p:<a https://x.test/c.png:<image:Image>>>",
+		"[![a](http://i/)](http://x/)":      "<p:<a http://x/:<image a:Image: a>>>",
 		"[a]: b\n\n[a]":                     "<p:[a]: b><p:[a]>",
 	} {
 		if got := outline(Render(source)); got != want {
@@ -88,13 +91,13 @@ func TestOnlyWebAndMailAddressesAreLinks(t *testing.T) {
 		"javascript:alert(1)", "JaVaScRiPt:x", "java&#115;cript:x", "&#1;javascript:x", "data:text/html,x", "vbscript:x",
 		"file:///etc/passwd", "//x.test", "/local", "#top", "http:x", "httpſ://x.test", "ftp://x.test", "",
 	} {
-		for _, form := range []string{"[a](%s)", "![a](%s)", "[a](<%s>)"} {
-			if got := outline(Render(fmt.Sprintf(form, address))); got != "<p:a>" {
+		for form, want := range map[string]string{"[a](%s)": "<p:a>", "![a](%s)": "<p:<image a:Image: a>>", "[a](<%s>)": "<p:a>"} {
+			if got := outline(Render(fmt.Sprintf(form, address))); got != want {
 				t.Errorf("%s in %s: %s", address, form, got)
 			}
 		}
 	}
-	if got := outline(Render("<javascript:x>")); got != "<p:javascript:x>" {
+	if got := outline(Render("<javascript:x>")); got != "<p:<javascript:x>>" {
 		t.Error(got)
 	}
 }

@@ -1,8 +1,8 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -20,12 +20,13 @@ const (
 
 var (
 	// titles never end a sentence.
-	titles = strings.Fields("mr mrs ms dr prof st mt sr jr vs cf e.g i.e z.b fig approx ca")
+	titles = strings.Fields("mr mrs ms dr prof st mt sr jr vs cf e.g i.e z.b fig approx ca " +
+		"d.h u.a bzw bspw bzgl ggf evtl inkl exkl zzgl vgl sog nr hr fr mme mlle sra dra ej")
 	// abbreviations end one only before a capital.
-	abbreviations = strings.Fields("etc inc ltd co corp al no vol p pp min max sec dept est jan feb mar apr jun jul aug sep sept oct nov dec")
-
-	// strayMarks are marks that found no partner, and a task's box.
-	strayMarks = regexp.MustCompile("\\*\\*+|~~+|`+|^\\[[ xX]\\] |(^| )\\*+\\b")
+	abbreviations = strings.Fields("etc inc ltd co corp al no vol p pp min max sec dept est jan feb mar apr jun jul aug sep sept oct nov dec " +
+		"usw abs abb kap mio mrd std tel chr ex env eq vols ed")
+	// beforeOrdinals are the German words after which "3." means "third".
+	beforeOrdinals = strings.Fields("am im vom zum zur beim der die das den dem des")
 )
 
 // splitter makes sentences of plain text, one character at a time, so that how the text was
@@ -37,67 +38,64 @@ type splitter struct {
 	text         []rune                 // the sentence so far
 	mayHaveEnded bool                   // text ends with a stop that may belong to an abbreviation or a quotation
 
-	inAddress bool
-	trailing  []rune // punctuation that belongs to the sentence if the address ends here
+	inAddress bool // the rest of an address that was cut is being skipped
+	itemStart int  // where in text a list item begins, after its number
 
 	depth    int // of the JSON being skipped
 	inString bool
+	escaped  bool
 	newBlock bool
 }
 
 func (s *splitter) say(text string) {
 	for _, r := range text {
-		if !s.skipsJSON(r) && !s.skipsAddress(r) {
+		if s.inAddress = s.inAddress && r < unicode.MaxASCII && !isSpace(r); !s.inAddress && !s.skipsJSON(r) {
 			s.put(r)
-			s.detectAddressOrJSON(r)
-		}
-	}
-}
-
-// detectAddressOrJSON starts to skip when the text has just shown itself to be an address or JSON.
-func (s *splitter) detectAddressOrJSON(r rune) {
-	start := len(s.text) - 1
-	switch r {
-	case '/', '.':
-		start = max(0, start-2)
-		for start > 0 && s.text[start-1] < unicode.MaxASCII && unicode.IsLetter(s.text[start-1]) {
-			start--
-		}
-		if word := string(s.text[start:]); word == "www." || len(word) > 3 && strings.HasSuffix(word, "://") {
-			s.replace(start, words.New("markdown.link"))
-			s.inAddress = true
-		}
-	case '"':
-		for i := start - 1; i >= 0 && strings.ContainsRune("{[ ", s.text[i]); i-- {
-			if s.text[i] != ' ' {
-				start = i
-				s.depth++
+			if r == '"' {
+				s.detectJSON()
 			}
 		}
-		if s.depth > 0 {
-			s.replace(start, words.New("markdown.data"))
-			s.inString = true
+	}
+}
+
+// sayFormula is say for text in which no stop ends the sentence, as that of "n!" would.
+func (s *splitter) sayFormula(text string) {
+	if s.depth > 0 && !s.newBlock {
+		s.say(text)
+		return
+	}
+	for _, r := range text {
+		if !isSpace(r) {
+			s.put(r)
+		} else if n := len(s.text); n > 0 && s.text[n-1] != ' ' {
+			s.text, s.mayHaveEnded = append(s.text, ' '), false
 		}
 	}
 }
 
-func (s *splitter) skipsAddress(r rune) bool {
-	switch {
-	case !s.inAddress:
-		return false
-	case unicode.IsSpace(r) || r > unicode.MaxASCII && (r >= 0x2E80 || !unicode.IsLetter(r)):
-		s.endAddress()
-		return false
-	case strings.ContainsRune(`.,;:!?)]"'`, r) && len(s.trailing) < 4:
-		s.trailing = append(s.trailing, r)
-	default:
-		s.trailing = nil
-	}
-	return true
+// sayNumber begins an item of an ordered list.
+func (s *splitter) sayNumber(number int) {
+	s.text = append(s.text, []rune(strconv.Itoa(number)+". ")...)
+	s.itemStart = len(s.text)
 }
 
-func (s *splitter) endAddress() {
-	s.text, s.trailing, s.inAddress = append(s.text, s.trailing...), nil, false
+// isSpace leaves out the control characters that unicode.IsSpace has, since those are marked.
+func isSpace(r rune) bool { return r == '\n' || r == '\t' || unicode.Is(unicode.Zs, r) }
+
+// detectJSON starts to skip if the quote that ends the text has shown it to be JSON. After a name,
+// as in row["id"], it is code.
+func (s *splitter) detectJSON() {
+	start, depth := 0, 0
+	for i := len(s.text) - 2; i >= 0 && oneOf(s.text[i], "{[ "); i-- {
+		if s.text[i] != ' ' {
+			start = i
+			depth++
+		}
+	}
+	if depth > 0 && (start == 0 || s.text[start] == '{' || !isASCIIWord(s.text[start-1]) && !oneOf(s.text[start-1], "])")) {
+		s.replace(start, words.New("markdown.data"))
+		s.depth, s.inString = depth, true
+	}
 }
 
 func (s *splitter) skipsJSON(r rune) bool {
@@ -110,6 +108,8 @@ func (s *splitter) skipsJSON(r rune) bool {
 	switch {
 	case s.depth == 0:
 		return false
+	case s.escaped || r == '\\':
+		s.escaped = !s.escaped
 	case r == '"':
 		s.inString = !s.inString
 	case s.inString:
@@ -122,7 +122,7 @@ func (s *splitter) skipsJSON(r rune) bool {
 }
 
 func (s *splitter) put(r rune) {
-	if unicode.IsSpace(r) {
+	if isSpace(r) {
 		if len(s.text) > 0 && s.text[len(s.text)-1] != ' ' {
 			s.atSpace()
 		}
@@ -153,13 +153,20 @@ func (s *splitter) atSpace() {
 		start--
 	}
 	quoted := string(s.text[start:])
+	switch string(s.text[min(s.itemStart, len(s.text)):]) {
+	case "[x]", "[X]":
+		s.replace(s.itemStart, words.New("markdown.checked"))
+	case "[ ]":
+		s.replace(s.itemStart, words.New("markdown.unchecked"))
+	}
 	word := strings.TrimRight(quoted, closers)
 	bare := strings.TrimRight(word, stops+cjkStops)
 	stop := word[len(bare):]
 	bare = strings.TrimLeft(bare, `"'([‘“«`)
 	letters, lower := []rune(bare), strings.ToLower(bare)
-	initial := len(letters) == 1 && unicode.IsUpper(letters[0]) && bare != "I"
-	numbering := start == 0 && bare != "" && strings.Trim(bare, "0123456789.") == ""
+	// One letter is an initial, or part of an abbreviation with spaces, such as "z. B."
+	initial := len(letters) == 1 && (unicode.IsUpper(letters[0]) || unicode.IsLower(letters[0])) && bare != "I"
+	numbering := bare != "" && strings.Trim(bare, "0123456789.") == "" && (start == 0 || s.followsArticle(start))
 	dotted := len(letters) >= 3 && letters[1] == '.' && letters[len(letters)-2] == '.' && unicode.IsLetter(letters[0])
 	s.text = append(s.text, ' ')
 	switch {
@@ -169,6 +176,11 @@ func (s *splitter) atSpace() {
 	default:
 		s.emit(len(s.text))
 	}
+}
+
+func (s *splitter) followsArticle(at int) bool {
+	before := strings.Fields(strings.ToLower(string(s.text[:at])))
+	return len(before) > 0 && slices.Contains(beforeOrdinals, before[len(before)-1])
 }
 
 // longSentenceCut finds where to cut an endless sentence: after its last clause, or else its last word.
@@ -189,20 +201,20 @@ func (s *splitter) longSentenceCut() int {
 	return longSentence
 }
 
-// endCell separates a table's cells.
-func (s *splitter) endCell() {
-	s.endAddress()
-	s.text, s.depth, s.mayHaveEnded = []rune(strings.TrimSuffix(string(s.text), " ")), 0, false
-	if n := len(s.text); n > 0 && !strings.ContainsRune(stops+cjkStops+",;:", s.text[n-1]) {
-		s.text = append(s.text, ',')
+// pause ends a table's cell, a line in it or a row with a mark, unless it has one.
+func (s *splitter) pause(mark rune) {
+	s.text, s.depth, s.mayHaveEnded, s.inAddress = []rune(strings.TrimSuffix(string(s.text), " ")), 0, false, false
+	if n := len(s.text); n > 0 {
+		if !oneOf(s.text[n-1], stops+cjkStops) && s.text[n-1] != mark {
+			s.text = append(s.text, mark)
+		}
+		s.text = append(s.text, ' ')
 	}
-	s.put(' ')
 }
 
 func (s *splitter) endBlock() {
-	s.endAddress()
 	s.emit(len(s.text))
-	s.newBlock, s.inString = true, false
+	s.newBlock, s.inString, s.escaped, s.inAddress = true, false, false, false
 }
 
 func (s *splitter) announce(sentence words.Phrase) {
@@ -223,18 +235,11 @@ func (s *splitter) add(sentence string, phrases []words.Phrase) {
 	s.sentences = append(s.sentences, sentence)
 }
 
-func withoutStrayMarks(sentence string) string {
-	if sentence = strings.TrimSpace(sentence); strings.ContainsAny(sentence, "*~`[") {
-		return strings.TrimSpace(strayMarks.ReplaceAllString(sentence, "$1"))
-	}
-	return sentence
-}
-
 // emit makes a sentence of the first n characters of text, unless they have nothing to pronounce.
 func (s *splitter) emit(n int) {
-	sentence, phrases := withoutStrayMarks(string(s.text[:n])), s.takePhrases(n)
-	if strings.ContainsFunc(sentence, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
+	sentence, phrases := marked(strings.Trim(string(s.text[:n]), " ")), s.takePhrases(n)
+	if strings.ContainsFunc(sentence, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.S) }) {
 		s.add(sentence, phrases)
 	}
-	s.text, s.mayHaveEnded = s.text[:copy(s.text, s.text[n:])], false
+	s.text, s.mayHaveEnded, s.itemStart = s.text[:copy(s.text, s.text[n:])], false, 0
 }

@@ -16,17 +16,17 @@ func TestSentences(t *testing.T) {
 		"Pens, ink etc. are at 9 a.m. sharp, etc. Go. J. Doe came.": "Pens, ink etc. are at 9 a.m. sharp, etc.|Go.|J. Doe came.",
 		`"Stop!" he said. (Fine.) Wait... no.`:                      `"Stop!" he said.|(Fine.)|Wait... no.`,
 		"你好。今天好吗？他说「好。」然后走了":                                        "你好。|今天好吗？|他说「好。」|然后走了",
-		"## 1. Set up\nA line\nthat wraps.\n\n- one\n- [x] two\n":   "1. Set up|A line that wraps.|one|two",
-		"1. a b\n2. c\n\n> quoted\n\n---\nend":                      "a b|c|quoted|end",
+		"## 1. Set up\nA line\nthat wraps.\n\n- one\n- [x] two\n":   "1. Set up|A line that wraps.|one|Checked: two",
+		"1. a b\n2. c\n\n> quoted\n\n---\nend":                      "1. a b|2. c|quoted|end",
 		"**Bold. Still** bold. `a.b()` &amp; *c*.":                  "Bold.|Still bold.|a.b() & c.",
 		"See [the docs. Now](http://x.test/a \"T. t\") please.":     "See the docs.|Now please.",
 		"At https://x.test/a.b?c. Or (www.x.com), <http://y.z/>.":   "At link.|Or (link), link.",
 		"Run:\n```sh\nrm. x\n```\n```\ny\n```\nDone.":               "Run:|Code block.|Code block.|Done.",
-		"| a | b |\n|---|---|\n| 1 | **2** |\n| | 3 |\n\nEnd.":      "a, b|1, 2|3|End.",
+		"| a | b |\n|---|---|\n| 1 | **2** |\n| | 3 |\n\nEnd.":      "Table with columns: a, b.|Row 1: 1, 2.|Row 2: blank, 3.|End.",
 		`I send {"a": "b. \" }", "c": [1, {"d": 2}]} now. Ok.`:      "I send JSON data now.|Ok.",
 		"[\n  {\"a\": 1},\n\n  {\"b\": 2}\n]\n\nAfter.":             "JSON data|After.",
 		"Use `{\"a\":1}` here.\n\n{\"cut\": \"off\n\nAfter.":        "Use JSON data here.|JSON data|After.",
-		"**Never closed. At all":                                    "Never closed.|At all",
+		"**Never closed. At all":                                    "**Never closed.|At all",
 		"a\n#tag b\n1.5 c":                                          "a #tag b 1.5 c",
 	} {
 		for _, size := range []int{1, 2, 3, 7, 1000} {
@@ -54,7 +54,7 @@ func TestLongBlocksAreSpokenOnceAcrossCuts(t *testing.T) {
 	for source, want := range map[string]string{
 		numbered("Sentence %d is **here**. ", 300):                numbered("Sentence %d is here.|", 300),
 		numbered("- item %d\n", 500):                              numbered("item %d|", 500),
-		"a|b\n-|-\n" + numbered("r%d|s\n", 600):                   "a, b|" + numbered("r%d, s|", 600),
+		"a|b\n-|-\n" + numbered("r%d|s\n", 600):                   "Table with columns: a, b.|" + numbered("Row %[1]d: r%[1]d, s.|", 600),
 		"```\n" + numbered("line %d\n", 800) + "```\nEnd":         "Code block.|End|",
 		numbered("    line %d\n", 800):                            "Code block.|",
 		"{" + numbered(`"key %d": "a. b", `, 400) + `"z":1} End.`: "JSON data End.|",
@@ -86,7 +86,7 @@ func TestAPageCanReplaceTheWordsThatStandIn(t *testing.T) {
 	for source, want := range map[string]string{
 		"A link {link} at http://x.test, or www.y.test. JSON data.": "A link {link} at Adresse, or Adresse.|JSON data.",
 		"Code block.\n```\nx\n```\nSend {\"a\": 1} now.":            "Code block.|Quelltext.|Send Daten now.",
-		"**語 a_ http://x.test":                                      "語 a_ Adresse",
+		"**語 a_ http://x.test":                                      "**語 a_ Adresse",
 		"A \x00 &#0; _\x00 http://x.test":                           "A \uFFFD \uFFFD _\uFFFD Adresse",
 		long + " at http://x.test " + long:                          long + "|at Adresse " + long,
 	} {

@@ -52,8 +52,7 @@ type Stream struct {
 func (s Stream) Clone() Stream {
 	// opening and shown are only ever replaced, and frozen is empty between calls.
 	s.rest = slices.Clone(s.rest)
-	s.voice.text, s.voice.trailing = slices.Clone(s.voice.text), slices.Clone(s.voice.trailing)
-	s.voice.standIns = slices.Clone(s.voice.standIns)
+	s.voice.text, s.voice.standIns = slices.Clone(s.voice.text), slices.Clone(s.voice.standIns)
 	return s
 }
 
@@ -64,7 +63,7 @@ func (s *Stream) Add(delta string) wire.Text {
 	tail := s.parse(withoutBareMarks(s.source(len(s.rest))))
 	open := tail.openLeaf()
 	unclosedMarks := tail.findUnclosedMarks(open)
-	s.voice.readTail(tail, open, wholeWords(tail.source[:unclosedMarks.firstAt]))
+	s.voice.readTail(tail, open, tail.settledUpTo(open, unclosedMarks.firstAt))
 	if unclosedMarks.closed != nil {
 		tail = s.parse(unclosedMarks.closed)
 	}
@@ -75,6 +74,7 @@ func (s *Stream) Add(delta string) wire.Text {
 func (s *Stream) End() wire.Text {
 	tail := s.parse(slices.Concat(s.opening.source, s.rest))
 	if !s.silent {
+		s.voice.replyOver = true
 		s.voice.readTail(tail, nil, tail.to)
 	}
 	return s.report("", tail.blocks())
@@ -121,12 +121,19 @@ func (s *Stream) freeze() {
 			s.windowBytes *= 2
 			return
 		}
+		if start := window.imageDataStart(); start < window.to {
+			dropped := window.to - start
+			copy(s.rest[dropped:], s.rest[:start-window.from])
+			s.rest = s.rest[dropped:]
+			return
+		}
 		next = window.cut()
 	}
 	window.to = next.at
 	s.frozen = append(s.frozen, window.blocks()...)
 	if !s.silent {
 		s.voice.readTail(window, next.inside, next.at)
+		s.voice.inAddress = s.voice.inAddress || window.endsInAddress(next.inside, next.at)
 		s.voice.readUpTo = max(0, s.voice.readUpTo-next.at) + len(next.opening.source)
 	}
 	s.rest, s.opening, s.windowBytes = s.rest[next.at-window.from:], next.opening, firstWindowBytes
@@ -148,6 +155,6 @@ func (s *Stream) report(delta string, tail []wire.Node) wire.Text {
 }
 
 func equal(a, b wire.Node) bool {
-	return a.Tag == b.Tag && a.Text == b.Text && a.Attr == b.Attr && a.Continues == b.Continues &&
+	return a.Tag == b.Tag && a.Text == b.Text && a.Attr == b.Attr && a.Dir == b.Dir && a.Continues == b.Continues &&
 		slices.EqualFunc(a.Children, b.Children, equal)
 }

@@ -48,6 +48,7 @@ func every(n int) func() int { return func() int { return n } }
 var fragments = []string{
 	"W ", "W. ", "W", "\n", "\n\n", "\r\n", "# ", "- ", "1. ", "> ", "  ", "    ", "\t", "**", "*", "_", "`", "~~", "\n```\n",
 	"| W | W |\n", "\n| W | W |\n|---|---|\n", "[W](http://x.test) ", "[", "]", "&amp;", "\\", "\n---\n", "é", "語。", "<b>", "\n- W\n  - W",
+	"$", "$$", "\n$$\n", `\(`, `\)`, "~", "<br>", "\x1b", "שלום ",
 }
 
 var word = regexp.MustCompile(`w\d+x`)
@@ -84,6 +85,9 @@ func TestAnyChunkingEndsAsRenderAndLosesNothing(t *testing.T) {
 		s := play(source, func() int { i++; return sizes[i%len(sizes)] })
 		if got, want := outline(s.blocks), outline(Render(source)); got != want {
 			t.Fatalf("streamed %q\nrendered %q", got, want)
+		}
+		if whole := play(source, every(len(source))); !slices.Equal(s.sentences, whole.sentences) {
+			t.Fatalf("streamed, it says %q\nwhole, %q", s.sentences, whole.sentences)
 		}
 		text := bodies(s.blocks)
 		if strings.Contains(outline(s.blocks)+strings.Join(s.sentences, ""), filler) || !utf8.ValidString(text) {
@@ -156,6 +160,9 @@ var shapes = map[string]func(size int) string{
 	"quote":     repeated("", "> - a quoted item\n"),
 	"brackets":  repeated("", "[*a"),
 	"nesting":   repeated("", "> "),
+	"formulas":  repeated("", `\(a $b \* `),
+	"formula":   repeated("$$\n", "- a\n"),
+	"addresses": repeated("", "www.http://"),
 	"blank":     repeated("a", "\n"),
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/yuin/goldmark/ast"
 	table "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
 var bareMarks = regexp.MustCompile("^[ \t>]*(?:[-=*_#`~|:+ \t]*|\\d{1,9}[.)]? ?)$")
@@ -110,8 +109,7 @@ scan:
 				end, closers = at, closers[len(run):]
 			}
 			break scan
-		case after < end && !util.IsSpace(source[after]) && (at == 0 || !util.IsAlphaNumeric(source[at-1])) &&
-			(mark != '~' || len(run) == 2):
+		case after < end && opens(t.source, at):
 			l.firstAt, closers = min(l.firstAt, at), slices.Concat(run, closers)
 		}
 	}
@@ -133,6 +131,11 @@ scan:
 	}
 	l.closed = append(l.closed, closers...)
 	return l
+}
+
+func opens(source []byte, at int) bool {
+	opens, _ := runAt(source, at).roles()
+	return opens
 }
 
 // literalMarks lists the runs of unescaped marks that the parser left as text.

@@ -2,13 +2,14 @@ package markdown
 
 import (
 	"bytes"
-	"strings"
+	"strconv"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	table "github.com/yuin/goldmark/extension/ast"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 )
 
@@ -16,7 +17,9 @@ import (
 // later text can no longer change what that byte means.
 type voice struct {
 	splitter
-	readUpTo int // how much of the tail has been read
+	readUpTo  int // how much of the tail has been read
+	rows      int // how many of the latest table's have been begun
+	replyOver bool
 }
 
 // readTail passes on the tail's prose. The block that is still growing, if any, is read only as far
@@ -36,65 +39,132 @@ func wholeWords(source []byte) int {
 }
 
 func (v *voice) block(t *tree, n, open ast.Node, stableUpTo int) {
-	if isContainer(n) || n.Kind() == table.KindTable {
+	unread := n != t.root && t.start(n) >= v.readUpTo
+	switch {
+	case n.Kind() == ast.KindListItem && !n.HasChildren(): // such as the whole answer "42."
+		if unread && (v.replyOver || !isLast(n)) {
+			v.sayNumbers(t, n)
+			v.endBlock()
+			v.readUpTo = t.start(n) + 1
+		}
+	case isContainer(n) || n.Kind() == table.KindTable:
 		for child := n.FirstChild(); child != nil && t.start(child) < t.to; child = child.NextSibling() {
 			v.block(t, child, open, stableUpTo)
 		}
-		return
-	}
-	if isCode(n) {
-		if start := t.start(n); n != open && start >= v.readUpTo {
+	case isCode(n):
+		if unread && n != open {
+			v.sayNumbers(t, n)
 			v.announce(words.New("markdown.code"))
-			v.readUpTo = start + 1
+			v.readUpTo = t.start(n) + 1
 		}
-		return
+	default:
+		v.prose(t, n, n == open, stableUpTo)
 	}
-	end := t.lineEnd(n.Pos())
+}
+
+// isLast reports whether nothing follows n in its tree.
+func isLast(n ast.Node) bool {
+	return n == nil || n.NextSibling() == nil && isLast(n.Parent())
+}
+
+// prose reads a paragraph, a heading or a row.
+func (v *voice) prose(t *tree, n ast.Node, open bool, stableUpTo int) {
+	start, end := n.Pos(), t.lineEnd(n.Pos())
 	if !isRow(n) && n.Lines().Len() > 0 {
-		end = t.lineEnd(n.Lines().At(n.Lines().Len() - 1).Start)
-	}
-	if end+1 < v.readUpTo {
-		return
+		start, end = n.Lines().At(0).Start, t.lineEnd(n.Lines().At(n.Lines().Len()-1).Start)
 	}
 	part := *t
-	if part.from = v.readUpTo; n == open {
+	if part.from = v.readUpTo; open {
 		part.to = min(t.to, stableUpTo)
 	}
-	v.inlines(&part, n)
-	if n != open {
+	if end+1 < v.readUpTo || open && part.to <= start {
+		return
+	}
+	unread := t.start(n) >= v.readUpTo
+	if unread {
+		v.sayNumbers(t, n)
+	}
+	if isRow(n) {
+		v.row(&part, n, unread)
+	} else {
+		v.nodes(part.inlines(nil, n, 0, false), false)
+	}
+	switch {
+	case !open && isRow(n):
+		v.pause('.')
 		v.endBlock()
-	} else if part.to > part.from && unicode.IsSpace(rune(t.source[part.to-1])) && t.source[part.to-1] < utf8.RuneSelf {
+	case !open:
+		v.endBlock()
+	case part.to > part.from && unicode.IsSpace(rune(t.source[part.to-1])) && t.source[part.to-1] < utf8.RuneSelf:
 		v.say(" ") // the parser trims it
 	}
 	v.readUpTo = max(v.readUpTo, min(end, part.to))
 }
 
-// quotesInJSON keeps an escaped quote from ending a string.
-var quotesInJSON = strings.NewReplacer(`\\`, `\\`, `\"`, `'`)
+// sayNumbers says the number of each item of an ordered list that n begins, outermost first.
+func (v *voice) sayNumbers(t *tree, n ast.Node) {
+	parent := n.Parent()
+	if parent == nil {
+		return
+	}
+	if n.PreviousSibling() == nil {
+		v.sayNumbers(t, parent)
+	}
+	if list, ok := parent.(*ast.List); ok && list.IsOrdered() && t.start(n) >= t.from {
+		depth := 0
+		for above := list.Parent(); above != t.root; above = above.Parent() {
+			depth++
+		}
+		number := t.firstNumber(list, depth)
+		for item := n.PreviousSibling(); item != nil; item = item.PreviousSibling() {
+			number++
+		}
+		v.sayNumber(number)
+	}
+}
 
-func (v *voice) inlines(t *tree, n ast.Node) {
-	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		switch child := child.(type) {
-		case *ast.Text:
-			text := t.clip(child.Segment.Start, child.Segment.Stop)
-			if bytes.IndexByte(text, '\\') >= 0 {
-				text = []byte(quotesInJSON.Replace(string(text)))
+// row names a row and its empty cells, so that a listener can tell where each value belongs.
+func (v *voice) row(t *tree, row ast.Node, unread bool) {
+	switch {
+	case unread && row.Kind() == table.KindTableHeader:
+		v.rows = 0
+		v.sayPhrase(words.New("markdown.columns"))
+	case unread:
+		v.rows++
+		v.sayPhrase(words.New("markdown.row", "row", strconv.Itoa(v.rows)))
+	}
+	for cell := row.FirstChild(); cell != nil && cell.Lines().Len() > 0; cell = cell.NextSibling() {
+		if t.holds(cell.Pos()) {
+			if cell == row.FirstChild() {
+				v.put(' ')
+			} else {
+				v.pause(',')
 			}
-			v.say(unescape(text))
-			if stop := child.Segment.Stop; (child.SoftLineBreak() || child.HardLineBreak()) && t.from <= stop && stop < t.to {
-				v.say(" ")
+			if !cell.HasChildren() {
+				v.sayPhrase(words.New("markdown.blank"))
 			}
-		case *ast.CodeSpan:
-			v.say(quotesInJSON.Replace(t.codeSpan(child)))
-		case *ast.AutoLink:
-			v.say(valid(t.clip(t.span(child))))
-		case *table.TableCell:
-			if child.HasChildren() && t.from <= child.Lines().At(0).Start && child.Lines().At(0).Start < t.to {
-				v.endCell()
-			}
-			v.inlines(t, child)
+		}
+		v.nodes(t.inlines(nil, cell, 0, false), true)
+	}
+}
+
+// nodes speaks what is shown, so that the two cannot differ.
+func (v *voice) nodes(nodes []wire.Node, inCell bool) {
+	for _, node := range nodes {
+		switch {
+		case node.Tag == "br" && inCell:
+			v.pause(';')
+		case node.Tag == "br":
+			v.say(" ")
+		case node.Tag == "image":
+			v.sayPhrase(wire.ImagePhrase(node.Attr))
+		case node.Tag == "math":
+			v.sayFormula(node.Text)
+		case node.Tag == "a" && isAddress(textOf(node.Children)):
+			v.sayPhrase(words.New("markdown.link"))
 		default:
-			v.inlines(t, child)
+			v.say(node.Text)
+			v.nodes(node.Children, inCell)
 		}
 	}
 }
