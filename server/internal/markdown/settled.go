@@ -43,9 +43,12 @@ func (t *tree) settledUpTo(leaf ast.Node, firstUnclosedMark int) int {
 	case isRow(leaf) || isCode(leaf) || leaf.Lines().Len() == 0: // a row's last pipe may turn out to be text
 		return t.start(leaf)
 	}
-	settled := wholeWords(t.source[:min(firstUnclosedMark, t.firstUndecided(leaf))])
+	limit, end := min(firstUnclosedMark, t.firstUndecided(leaf)), leaf.Lines().At(leaf.Lines().Len()-1).Stop
+	if end > 0 && t.source[end-1] == '\\' { // another line would make it a line break
+		limit = min(limit, end)
+	}
+	settled := wholeWords(t.source[:limit])
 	// What follows a closing mark can undo it, as in *a b*c, so a span waits for that.
-	end := leaf.Lines().At(leaf.Lines().Len() - 1).Stop
 	for child := leaf.LastChild(); child != nil && settled <= end; child = child.PreviousSibling() {
 		if child.Kind() != ast.KindText && child.Pos() < settled {
 			settled = wholeWords(t.source[:child.Pos()])

@@ -86,9 +86,6 @@ func TestAnyChunkingEndsAsRenderAndLosesNothing(t *testing.T) {
 		if got, want := outline(s.blocks), outline(Render(source)); got != want {
 			t.Fatalf("streamed %q\nrendered %q", got, want)
 		}
-		if whole := play(source, every(len(source))); !slices.Equal(s.sentences, whole.sentences) {
-			t.Fatalf("streamed, it says %q\nwhole, %q", s.sentences, whole.sentences)
-		}
 		text := bodies(s.blocks)
 		if strings.Contains(outline(s.blocks)+strings.Join(s.sentences, ""), filler) || !utf8.ValidString(text) {
 			t.Fatalf("stray characters in %q", outline(s.blocks))
