@@ -82,7 +82,7 @@ turns:
 			chat.Press(Escape)
 			chat.Choose("Deny: Delete…")
 			check("folded", InDialog("DeniedChange"))
-			chat.TabTo("Don't ask again in this chat")
+			chat.TabTo("Don't ask again in this chat: …")
 			chat.Press(Space)
 			chat.Allow("Allow listed tools")
 			chat.Expect(FocusOn("Message"), InTranscript("run_command running"))

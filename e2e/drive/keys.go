@@ -25,6 +25,9 @@ var (
 	ShiftTab   = Key{key: "Tab", code: "Tab", keyCode: 9, shift: true}
 	Home       = Key{key: "Home", code: "Home", keyCode: 36}
 	End        = Key{key: "End", code: "End", keyCode: 35}
+	PageDown   = Key{key: "PageDown", code: "PageDown", keyCode: 34}
+	PageUp     = Key{key: "PageUp", code: "PageUp", keyCode: 33}
+	DownArrow  = Key{key: "ArrowDown", code: "ArrowDown", keyCode: 40}
 	Left       = Key{key: "ArrowLeft", code: "ArrowLeft", keyCode: 37}
 	Backspace  = Key{key: "Backspace", code: "Backspace", keyCode: 8}
 	F13        = Key{key: "F13", code: "F13", keyCode: 124} // does nothing in a page

@@ -17,7 +17,7 @@ func TestOrca(t *testing.T) {
 		tell func(*testing.T, session)
 	}{
 		{"question", question}, {"dialog", dialog}, {"prose", prose}, {"interruptions", interruptions},
-		{"steps", steps}, {"expiry", expiry}, {"ask", ask},
+		{"several", several}, {"steps", steps}, {"expiry", expiry}, {"ask", ask},
 	}
 	for _, engine := range []desktop.Engine{desktop.Chromium, desktop.Firefox} {
 		t.Run(engine.Name, func(t *testing.T) {
@@ -134,9 +134,15 @@ func prose(t *testing.T, s session) {
 	before := thoughts()
 	reply.Call("write_file", note).End()
 	c.Hear(noteTitle, deny, oneTool)
-	c.Press("Escape", entry, "Tools denied.")
 	if n := thoughts() - before; n > 1 {
 		t.Errorf("the question came behind %d more sentences", n)
+	}
+	c.Press("3", "The agent said heading level 3")
+	c.Press("Down", "Here is thought number one")
+	before = thoughts()
+	c.Press("Escape", entry, "Tools denied.")
+	if n := thoughts() - before; n > 0 {
+		t.Errorf("%d sentences came after the question", n)
 	}
 }
 

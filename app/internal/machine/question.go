@@ -68,6 +68,9 @@ const (
 // Allowable reports whether the call has an Allow.
 func (i Item) Allowable() bool { return !i.NoAnswer && !i.Arriving && i.Problem == nil }
 
+// Visited reports whether the payload has had focus.
+func (i Item) Visited() bool { return i.focused }
+
 // Whole reports whether all of the payload is here.
 func (i Item) Whole() bool { return len(i.Payload) >= i.Pieces }
 

@@ -36,7 +36,8 @@ func (m *Model) item(id string) ui.UI {
 
 	// A single call's sentence is the title already, so it is not drawn twice.
 	return el("li", attrs{"class", "yc-call", "class", textIf(!item.Short() || editing, "yc-tall"), "part", "call", "data-verdict", verdict},
-		div("yc-call-head "+textIf(q.Complete && !several && item.Problem == nil, "yc-hidden"), text("p", "yc-sentence", sentence),
+		div("yc-call-head "+textIf(q.Complete && !several && item.Problem == nil, "yc-hidden"),
+			el("p", attrs{"class", "yc-sentence", "tabindex", textIf(several, "-1")}, ui.Text(sentence)),
 			when(several && verdict != "", func() ui.UI { return text("span", "yc-badge", m.Say("dialog."+verdict)) })),
 		when(several, func() ui.UI {
 			deny := m.buttonLabel(item.Buttons.Deny, "dialog.deny")
@@ -61,11 +62,11 @@ func (m *Model) item(id string) ui.UI {
 		when(shown, func() ui.UI { return div("yc-preview", el("slot", attrs{"name", "preview-" + id})) }),
 		when(shown && q.Consent == nil, func() ui.UI {
 			edit := m.buttonLabel(item.Buttons.Edit, "dialog.edit")
-			return div("yc-more", m.details(call), when(q.Complete && item.Editable(), func() ui.UI {
+			return div("yc-more", m.details(call, name(m.Say("dialog.details"))), when(q.Complete && item.Editable(), func() ui.UI {
 				return button("edit", edit, "class", "yc-quiet", "part", "button edit", "data-id", id, "aria-label", name(edit))
 			}))
 		}),
-		when(shown && q.Complete && item.Covers != nil && item.Allowable(), func() ui.UI { return m.remember(item) }),
+		when(shown && q.Complete && item.Covers != nil && item.Allowable(), func() ui.UI { return m.remember(item, name) }),
 		when(several && item.Allowable(), func() ui.UI { return m.allow(item, name(m.buttonLabel(item.Buttons.Allow, "dialog.allow"))) }),
 	)
 }
@@ -97,21 +98,29 @@ func (m *Model) consent() ui.UI {
 		text("p", "yc-muted", m.Say("consent.lasts")))
 }
 
-func (m *Model) remember(item machine.Item) ui.UI {
-	covers := m.id(item.ID + "-covers")
+// remember draws a call's checkboxes. name gives a label the call's sentence, where there are several.
+func (m *Model) remember(item machine.Item, name func(label string) string) ui.UI {
+	covers, later := m.id(item.ID+"-covers"), m.id(item.ID+"-later")
+	asking := m.Machine.Question.Asking()
+	// The way to another call's Allow has led past the same sentence.
+	heard := slices.ContainsFunc(asking, func(other machine.Item) bool {
+		return other.Verdict == machine.Yes && other.Covers != nil && item.Effect != wire.Spends
+	})
 	box := func(scope wire.Scope, key string, checked bool) ui.UI {
 		return el("label", attrs{"class", "yc-check"},
-			el("input", attrs{"type", "checkbox", "tabindex", "0", "data-id", item.ID, "data-scope", string(scope), "checked", boolean(checked), "aria-describedby", covers}),
+			el("input", attrs{"type", "checkbox", "tabindex", "0", "data-id", item.ID, "data-scope", string(scope), "checked", boolean(checked),
+				"aria-label", name(m.Say(key)), "aria-describedby", covers + textIf(!heard, " "+later)}),
 			ui.Text(m.Say(key)))
 	}
-	limits := m.Say("dialog.remember.later" + textIf(len(m.Machine.Question.Asking()) > 1, ".several"))
+	limits := m.Say("dialog.remember.later" + textIf(len(asking) > 1, ".several"))
 	if item.Effect == wire.Spends {
 		limits += " " + m.Say("dialog.remember.spends")
 	}
 	return div("yc-remember",
 		box(wire.ThisChat, "dialog.remember", item.Remember != wire.Once),
-		el("div", attrs{"class", "yc-covers yc-muted", "id", covers},
-			el("p", nil, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...), ui.Text(" "), text("p", "", limits)),
+		div("yc-covers yc-muted",
+			el("p", attrs{"id", covers}, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...), ui.Text(" "),
+			el("p", attrs{"id", later}, ui.Text(limits))),
 		when(item.MayAlways && item.Remember != wire.Once, func() ui.UI {
 			return box(wire.Always, "dialog.remember.always", item.Remember == wire.Always)
 		}),

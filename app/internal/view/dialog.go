@@ -59,6 +59,7 @@ func (m *Model) question() ui.UI {
 			when(len(also) > 0, func() ui.UI {
 				return div("yc-also", text("h3", "", m.Say("dialog.also")), el("ul", nil, also...))
 			}),
+			m.agentSaid(),
 			reason(len(asking) <= 1)),
 			div("yc-last", last, m.tellAgent(asking)),
 		),
@@ -91,6 +92,9 @@ func (m *Model) lastAllow(asking []machine.Item) ui.UI {
 
 func (m *Model) allow(item machine.Item, name string) ui.UI {
 	class, description := "yc-primary", textIf(item.Short(), m.descriptionID(item))
+	if name != "" && item.Visited() {
+		description = "" // with several calls, each payload would be heard twice
+	}
 	if item.Effect == wire.Deletes {
 		class = "yc-danger"
 	}

@@ -28,14 +28,14 @@ func (m *Model) payload(call func() wire.Call) ui.UI {
 	)
 }
 
-func (m *Model) details(call func() wire.Call) ui.UI {
+func (m *Model) details(call func() wire.Call, name string) ui.UI {
 	c := call()
 	origin := toolName(c)
 	if c.Server != "" {
 		origin = describe.Marked(c.Server) + " · " + origin
 	}
 	return el("details", attrs{"class", "yc-details", "class", textIf(c.Pieces > longList, "yc-long")},
-		text("summary", "", m.Say("dialog.details")),
+		el("summary", attrs{"aria-label", name}, ui.Text(m.Say("dialog.details"))),
 		text("p", "yc-origin", origin),
 		m.pieces(call, func(c wire.Call) []wire.Piece { return c.Payload[rawStart(c):] }),
 	)

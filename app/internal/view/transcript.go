@@ -6,6 +6,7 @@ import (
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/yourcall/yourcall/app/describe"
+	"github.com/yourcall/yourcall/app/internal/machine"
 	"github.com/yourcall/yourcall/app/wire"
 )
 
@@ -91,6 +92,8 @@ func (m *Model) step(n int) ui.UI {
 		note = m.Catalogue.Say(*step.Call.Note)
 	}
 	sentence := m.Catalogue.Say(step.Call.Sentence)
+	content := m.id("line-" + strconv.Itoa(n))
+	fits := fitsDescription(machine.Item{Call: step.Call}) && len(marked(step.Reason+step.Result)) <= 1
 	labelled := func(key, value string, more ui.UI) ui.UI {
 		return when(value != "", func() ui.UI {
 			return div("yc-piece", text("div", "yc-label", m.Say(key)), div("yc-text", marked(value)...), more)
@@ -99,21 +102,26 @@ func (m *Model) step(n int) ui.UI {
 	return el("div", attrs{"class", "yc-entry yc-step", "part", "step", "data-status", string(step.Status), "data-authority", string(authority)},
 		el("details", attrs{"data-id", step.Call.ID},
 			el("summary", nil,
-				text("span", "yc-sentence", sentence), ui.Text(" "),
+				text("h3", "yc-sentence", sentence), ui.Text(" "),
 				el("span", attrs{"class", "yc-step-facts"},
 					text("span", "yc-line", m.Say("line", "authority", verdict, "tool", toolName(step.Call))),
 					ui.Text(" "), text("span", "yc-outcome", outcome)),
 				ui.Text(" "), text("span", "yc-step-facts yc-muted", note)),
-			div("yc-step-body",
-				when(step.Edited, func() ui.UI { return text("p", "yc-muted", m.Say("line.edited")) }),
-				m.problem(step.Call),
-				div("yc-payload", m.payload(call)),
-				m.irreversible(step.Call, ""),
-				labelled("line.reason", step.Reason, nil),
-				labelled("line.result", m.saidOr(step.Said, step.Result), when(step.More > 0, func() ui.UI {
-					return text("p", "yc-muted", m.Say("line.more", "count", strconv.Itoa(step.More)))
-				})),
-				m.details(call),
+			// A tab stop, because Orca stays in focus mode on a summary and so cannot arrow on from it.
+			el("div", attrs{"class", "yc-step-body", "role", "group", "tabindex", "0", "aria-label", m.Say("line.content"), "aria-describedby", content},
+				el("div", attrs{"class", "yc-step-content", "id", textIf(fits, content)},
+					when(step.Edited, func() ui.UI { return text("p", "yc-muted", m.Say("line.edited")) }),
+					m.problem(step.Call),
+					div("yc-payload", m.payload(call)),
+					m.irreversible(step.Call, ""),
+					labelled("line.reason", step.Reason, nil),
+					labelled("line.result", m.saidOr(step.Said, step.Result), when(step.More > 0, func() ui.UI {
+						return text("p", "yc-muted", m.Say("line.more", "count", strconv.Itoa(step.More)))
+					}))),
+				when(!fits, func() ui.UI {
+					return el("span", attrs{"id", content, "hidden", "true"}, ui.Text(m.Say("payload.long")))
+				}),
+				m.details(call, ""),
 			)),
 		when(step.Undoable || step.Undone, func() ui.UI {
 			label := m.Say("line.undo")

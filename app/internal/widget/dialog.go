@@ -24,6 +24,8 @@ type dialog struct {
 	opener  previousFocus
 	// seen reports the headings and payload ends that come on screen, and resized a change of size.
 	seen, resized ui.Value
+	// readToEnd is the digest of the question that has been scrolled to its end.
+	readToEnd string
 }
 
 func newDialog(e *env, c *controls, fields *fields, focus *focus, status *status, prose *prose) *dialog {
@@ -45,7 +47,7 @@ func (d *dialog) open() {
 	// What comes back from being inert is new to Chromium, and Orca would speak all of it again.
 	d.prose.clear()
 	d.element.Call("showModal")
-	toDeny := func() { d.focusOn(machine.Focus{Control: machine.Deny}) }
+	toDeny := func() { d.moveTo(machine.Focus{Control: machine.Deny}) }
 	toDeny()
 	deny := d.focused()
 	d.focus.startDetour(d.find(".yc-title"), 0, titleDetour, toDeny)
@@ -63,6 +65,7 @@ func (d *dialog) close() {
 	d.focus.cancelDetour()
 	d.element.Call("close")
 	d.releaseHeight()
+	d.readToEnd = ""
 	d.status.moveTo(".yc-status-home")
 	d.focus.restore(d.opener)
 	d.opener = previousFocus{}
@@ -80,20 +83,42 @@ func (d *dialog) remove() {
 	d.focus.endDetour()
 }
 
-// focusOn moves focus to a Deny, a payload or a field of Edit, and brings its call into view.
+// focusOn moves focus within the open dialog. If what had focus has just gone, as when Edit is left or
+// a call folds, the way to a Deny is a detour through the text that heads it.
 func (d *dialog) focusOn(e machine.Focus) {
+	target := d.control(e)
+	if !d.isOpen || !target.Truthy() || e.Control != machine.Deny || d.anyFocus() {
+		d.moveTo(e)
+		return
+	}
+	via := d.find(".yc-title")
+	if call := target.Call("closest", ".yc-call"); call.Truthy() {
+		via = call.Call("querySelector", ".yc-sentence")
+		d.scrollToCall(call, target)
+	} else if e.Call != "" {
+		d.find(".yc-body").Set("scrollTop", 0) // the one call has come back from Edit, to be read again
+	}
+	d.focus.restOn(via, func() { d.moveTo(e) })
+}
+
+// control finds a Deny, a payload or a field of Edit.
+func (d *dialog) control(e machine.Focus) ui.Value {
 	ofCall := `[data-id="` + d.window.Get("CSS").Call("escape", e.Call).String() + `"]`
-	var target ui.Value
 	switch e.Control {
 	case machine.Payload:
-		target = d.find("dialog .yc-payload" + ofCall)
+		return d.find("dialog .yc-payload" + ofCall)
 	case machine.Field:
-		target = d.fields.current()
-	default:
-		if target = d.find("[data-do=deny]" + ofCall); !target.Truthy() {
-			target = d.find("[data-do=deny]")
-		}
+		return d.fields.current()
 	}
+	if own := d.find("[data-do=deny]" + ofCall); own.Truthy() {
+		return own
+	}
+	return d.find("[data-do=deny]")
+}
+
+// moveTo focuses a control at once, and brings its call into view.
+func (d *dialog) moveTo(e machine.Focus) {
+	target := d.control(e)
 	if !target.Truthy() {
 		return
 	}

@@ -71,7 +71,9 @@ func (d *dialog) keyDown(event ui.Value) {
 	case composing(event):
 	case key == "Tab", key == "Unidentified" && event.Get("code").String() == "Tab": // WebKitGTK's Shift+Tab
 		d.trapTab(event)
-	case key != "Enter" || held:
+	case key != "Enter":
+		d.scrollByKey(event)
+	case held:
 	case target.Call("matches", ".yc-reason").Bool():
 		event.Call("preventDefault")
 		d.post(machine.Denied{Reason: d.fields.reason()})
@@ -86,7 +88,7 @@ func (d *dialog) trapTab(event ui.Value) {
 	if stops.Length() == 0 {
 		return
 	}
-	first, last, target := stops.Index(0), stops.Index(stops.Length()-1), event.Get("target")
+	first, last, target := stops.Index(0), stops.Index(stops.Length()-1), d.deepFocus() // this key may have ended a detour
 	before := target.Equal(d.element) || target.Call("matches", ".yc-title").Bool()
 	switch back := event.Get("shiftKey").Bool(); {
 	case back && (before || target.Equal(first)):

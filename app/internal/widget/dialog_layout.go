@@ -14,11 +14,21 @@ func (d *dialog) watchLayout() {
 	d.on(d.element, "focusin", func(event ui.Value) {
 		if target := event.Get("target"); data(target, "digest") != "" {
 			d.markRead(target, machine.Read{Focused: true})
+			if len(d.model.Machine.Question.Asking()) > 1 {
+				d.changed() // its Allow no longer repeats it
+			}
 		}
 	})
 	const visibleShare = 0.75
 	d.seen = d.observer("IntersectionObserver", func(entry ui.Value) {
-		if seen := entry.Get("target"); entry.Get("intersectionRatio").Float() >= visibleShare && seen.Get("isConnected").Bool() {
+		switch seen := entry.Get("target"); {
+		case entry.Get("intersectionRatio").Float() < visibleShare || !seen.Get("isConnected").Bool():
+		case seen.Call("matches", ".yc-last").Bool():
+			if q := d.model.Machine.Question; q.Ready() && q.Editing == "" && d.element.Call("hasAttribute", "data-tall").Bool() {
+				d.readToEnd = q.Digest
+				d.showHint()
+			}
+		default:
 			if payload := seen.Call("closest", ".yc-call").Call("querySelector", ".yc-payload"); payload.Truthy() {
 				d.markRead(payload, machine.Read{Heading: seen.Call("matches", ".yc-call-head").Bool()})
 			}
@@ -40,11 +50,12 @@ func (d *dialog) observe() {
 	if !d.model.Machine.State.Modal() {
 		return
 	}
-	marks := d.element.Call("querySelectorAll", ".yc-call-head, .yc-call .yc-payload-end")
+	marks := d.element.Call("querySelectorAll", ".yc-call-head, .yc-call .yc-payload-end, .yc-last")
 	for i := range marks.Length() {
 		d.seen.Call("observe", marks.Index(i))
 	}
 	d.placeAllow()
+	d.showHint()
 	d.resized.Call("observe", d.find(".yc-body"))
 	d.resized.Call("observe", d.find(".yc-content"))
 }
@@ -60,6 +71,27 @@ func (d *dialog) placeAllow() {
 	if body := d.find(".yc-body"); body.Truthy() {
 		tall := d.find(".yc-content").Get("offsetHeight").Int() > body.Get("clientHeight").Int()+1
 		d.element.Call("toggleAttribute", "data-tall", tall)
+	}
+}
+
+// showHint lets "Read to the end to allow" show until that has been done.
+func (d *dialog) showHint() {
+	d.element.Call("toggleAttribute", "data-read", d.readToEnd != "" && d.readToEnd == d.model.Machine.Question.Digest)
+}
+
+// scrollByKey scrolls the content for a key that is pressed outside it, as on the first Deny. The
+// browser would look for something to scroll around that control, and find only the page.
+func (d *dialog) scrollByKey(event ui.Value) {
+	const line = 40 // pixels
+	body := d.find(".yc-body")
+	if !body.Truthy() || event.Call("composedPath").Call("includes", body).Bool() || event.Get("altKey").Bool() || event.Get("ctrlKey").Bool() {
+		return
+	}
+	page, all := body.Get("clientHeight").Int()*7/8, body.Get("scrollHeight").Int()
+	distances := map[string]int{"PageDown": page, "PageUp": -page, "ArrowDown": line, "ArrowUp": -line, "End": all, "Home": -all}
+	if distance, scrolls := distances[event.Get("key").String()]; scrolls {
+		event.Call("preventDefault")
+		body.Call("scrollBy", 0, distance)
 	}
 }
 

@@ -12,6 +12,9 @@ const (
 	// firefoxPause lengthens the detour on the way out of the dialog. After one frame alone, Orca with
 	// Firefox now and then does not announce the field.
 	firefoxPause = 80 * time.Millisecond
+	// restPause keeps a move of the caret apart from the move of focus that follows it. Orca can take
+	// two events that come within a few milliseconds in either order.
+	restPause = 50 * time.Millisecond
 )
 
 // focus moves focus in a way that screen readers follow.
@@ -22,7 +25,7 @@ type focus struct {
 	gestures *gestures
 
 	detour *detour // the one under way, or nil
-	onKey  ui.Func // listens for keys during a detour outside the dialog
+	onKey  ui.Func // listens for keys during a detour that a key may end
 }
 
 // detour is a pause of one frame in another element, on the way into or out of the dialog. When what
@@ -71,6 +74,18 @@ func (f *focus) startDetour(via ui.Value, pauseInFirefox, limit time.Duration, a
 		via.Call("focus", map[string]any{"preventScroll": true})
 		pause = pauseInFirefox
 	}
+	f.holdCaret(via, pause, limit, arrive)
+}
+
+// restOn is a detour of both focus and caret in every browser, for when nothing has focus. Orca with
+// Chromium would otherwise find its old place gone, adopt the newly focused control, and say nothing.
+func (f *focus) restOn(via ui.Value, arrive func()) {
+	via.Call("focus", map[string]any{"preventScroll": true})
+	f.holdCaret(via, restPause, afterFocusMove, arrive)
+	f.window.Call("addEventListener", "keydown", f.onKey, true)
+}
+
+func (f *focus) holdCaret(via ui.Value, pause, limit time.Duration, arrive func()) {
 	f.document.Call("getSelection").Call("collapse", via, 0)
 	this := &detour{f.deepFocus(), arrive}
 	f.detour = this

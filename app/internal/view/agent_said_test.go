@@ -1,0 +1,34 @@
+package view
+
+import (
+	"testing"
+
+	"github.com/yourcall/yourcall/app/wire"
+)
+
+func TestTheEndOfAReplyBecomesPlainText(t *testing.T) {
+	tag := func(name string, children ...wire.Node) wire.Node { return wire.Node{Tag: name, Children: children} }
+	with := func(name, text string) wire.Node { return tag(name, wire.Node{Text: text}) }
+	list := tag("ol", with("li", "stop"), with("li", "wipe"))
+	list.Attr = "3"
+	rest := with("p", " on.")
+	rest.Continues = true
+	table := tag("table", tag("thead", tag("tr", with("th", "a"), with("th", "b"))), tag("tbody", tag("tr", with("td", "1"), with("td", "2"))))
+	for _, c := range []struct {
+		blocks []wire.Node
+		limit  int
+		want   string
+		cut    bool
+	}{
+		{nil, 9, "", false},
+		{[]wire.Node{with("p", "It goes"), rest, list}, 99, "It goes on.\n3. stop\n4. wipe", false},
+		{[]wire.Node{table}, 99, "a, b\n1, 2", false},
+		{[]wire.Node{with("p", "früh"), with("p", "spät")}, 4, "spät", true},
+		{[]wire.Node{with("p", "zu spät")}, 4, "spät", true},
+		{[]wire.Node{with("p", "spät")}, 4, "spät", false},
+	} {
+		if got, cut := tailOf(c.blocks, c.limit); got != c.want || cut != c.cut {
+			t.Errorf("got %q (cut: %t), want %q (%t)", got, cut, c.want, c.cut)
+		}
+	}
+}
