@@ -12,7 +12,7 @@ import (
 
 // several allows the calls of three-tools one by one, and then reads what came of one in the transcript.
 func several(t *testing.T, s session) {
-	server := drive.Serve(t, "--allow-shell", "--allow-origin", s.browser.Origin)
+	server := drive.Serve(t, "--allow-origin", s.browser.Origin)
 	l := s.listen(t, func() *desktop.Page { return s.browser.OpenChat(t, server) })
 	l.arrive("Suggestions", entry)
 	l.Type("three-tools")
@@ -22,8 +22,8 @@ func several(t *testing.T, s session) {
 	from, tabs := l.next, 0
 	for i, call := range []string{"Read package.json", "Run rm -rf build", "Write NOTES.md"} {
 		for focus := ""; focus != "Allow: "+call; tabs++ {
-			if focus = l.Step("Tab"); tabs > 16 {
-				t.Fatalf("%d Tabs have led only to %q", tabs, focus)
+			if focus = l.Step("Tab"); tabs >= 16 {
+				t.Fatalf("16 Tabs were not enough: focus is on %q", focus)
 			}
 			l.await([]string{strings.Fields(focus)[0]})
 		}
