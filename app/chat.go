@@ -33,6 +33,9 @@ type Chat struct {
 	Speak string
 	// TypeAhead keeps the composer editable during a reply.
 	TypeAhead bool
+	// Notify turns on a sound, a mark in the tab's title and a system notification for a waiting
+	// question. Like Speak, it gives way to what the person chooses under Settings.
+	Notify bool
 	// Messages replaces any of the catalogue's sentences.
 	Messages map[string]words.Message
 	// Ref, if set, is given the Chat to call Send, Stop and Reset on. go-app keeps the first Chat
@@ -70,7 +73,7 @@ func (c *Chat) OnUpdate(ui.Context) {
 	}
 	if c.live {
 		c.widget.Configure(widget.Config{Server: c.Server, Conversation: c.Conversation, Name: c.Name, Token: c.Token,
-			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Messages: c.Messages})
+			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Notify: c.Notify, Messages: c.Messages})
 	}
 }
 

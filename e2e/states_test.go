@@ -72,8 +72,8 @@ turns:
 	chat.Send("flood")
 	chat.Moved("planning > failed: error", "Message", "more than 64 calls")
 	chat.Send("hi")
-	chat.Moved("streaming > idle: replied", "Message", "")
-	chat.Expect(Status(""), InTranscript("Hello."))
+	chat.Moved("streaming > idle: replied", "Message", "Reply finished.")
+	chat.Expect(Status("Reply finished."), InTranscript("Hello."))
 }
 
 // waiting is one of the two states in which a proposal waits.

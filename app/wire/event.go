@@ -8,7 +8,8 @@ type EventType string
 // Numbered events go to every tab of a conversation.
 const (
 	// Snapshot replaces all that the widget holds: State, Entries (the last page), Permissions,
-	// Suggestions and Answered. Its Seq is that of the last event that it includes.
+	// Suggestions and Answered. Its Seq is that of the last event that it includes. If the transcript ends
+	// with a reply of up to 64 KB, Text has its N and all its Sentences, for a widget that missed some.
 	Snapshot EventType = "snapshot"
 	// StateChanged carries State. It comes again, with the same Phase, when a proposal changes.
 	StateChanged EventType = "state"

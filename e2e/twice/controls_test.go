@@ -217,6 +217,7 @@ var controls = []control{
 		r.Run(the("[role=log]") + ".scrollTop = 0")
 	}, then: "!" + do("latest")},
 
+	{name: "Settings", kind: "settings", reach: nothing},
 	{name: "Permissions", kind: "permissions", reach: nothing},
 	{name: "Revoke", kind: "revoke", reach: permitted, then: "!" + nth("[data-do=revoke]", 2), asks: "revoke"},
 	{name: "New chat", kind: "new", reach: streaming, then: do("suggest"), asks: "stop"},

@@ -84,6 +84,7 @@ export interface YourcallAttributes {
   lang?: string;
   speak?: "sentences" | "reply" | "off";
   "type-ahead"?: boolean;
+  notify?: boolean;
 }
 
 export interface AskCall {

@@ -16,7 +16,7 @@ const unnamedChats = [];
 const Base = globalThis.HTMLElement ?? Object;
 
 export class YourcallChat extends Base {
-  static observedAttributes = ["server", "conversation", "token", "agent-name", "lang", "speak", "type-ahead"];
+  static observedAttributes = ["server", "conversation", "token", "agent-name", "lang", "speak", "type-ahead", "notify"];
 
   #root = attachRoot(this);
   /** @type {import("./runtime.js").API | undefined} */
@@ -168,6 +168,7 @@ export class YourcallChat extends Base {
       AgentName: get("agent-name"),
       Speak: get("speak"),
       TypeAhead: this.hasAttribute("type-ahead"),
+      Notify: this.hasAttribute("notify"),
       Messages: this.#messages,
     }));
   }

@@ -31,20 +31,21 @@ func (e EditSaved) apply(s *step) {
 	switch {
 	case q.Editing == "" || q.editID != "":
 	case !e.Problem.IsZero():
-		s.rejectEdit(e.Problem)
-		s.sayTransient(e.Problem)
+		s.rejectEdit(e.Problem, true)
 	case s.requireOnline():
 		q.editID = s.request(wire.Request{Type: wire.Edit, Proposal: q.ID, Digest: q.Digest, Call: q.Editing, Arguments: e.Arguments})
 		s.expectAnswer(q.editID)
 	}
 }
 
-// rejectEdit shows why an edit was not saved, and goes to the field that its argument "field" names.
-func (s *step) rejectEdit(problem words.Phrase) {
-	s.Question.EditError = problem
-	if _, named := problem.Args["field"]; named {
+// rejectEdit shows and says why an edit was not saved, and goes to the field that its argument "field" names.
+func (s *step) rejectEdit(problem words.Phrase, transient bool) {
+	_, named := problem.Args["field"]
+	if named {
 		s.do(Focus{Control: Field, Call: s.Question.Editing})
 	}
+	s.do(Say{Phrase: problem, Transient: transient, Describes: named && problem.Text != s.Question.EditError.Text})
+	s.Question.EditError = problem
 }
 
 func (EditLeft) apply(s *step) {

@@ -27,6 +27,8 @@ type (
 		Phrase words.Phrase
 		// Transient marks a sentence that the next state makes untrue, so that it may be dropped.
 		Transient bool
+		// Describes marks a sentence that has just become the focused field's description.
+		Describes bool
 	}
 	// Speak appends prose to the polite region.
 	Speak struct{ Text string }

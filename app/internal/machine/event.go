@@ -52,6 +52,8 @@ type (
 	}
 	// ControlGone means that the control that had focus was just removed.
 	ControlGone struct{ InPermissions bool }
+	// Told is news that changes nothing but the status. Key names its sentence.
+	Told struct{ Key string }
 	// Configured is a change of the host's options.
 	Configured struct{ Options }
 )
@@ -112,6 +114,8 @@ type (
 	// Spoken means that enough time has passed to speak the last prose. It changes nothing on screen.
 	Spoken struct{ epoch int }
 )
+
+func (e Told) apply(s *step) { s.say(e.Key) }
 
 func (e Configured) apply(s *step) {
 	if s.Speak != e.Speak {

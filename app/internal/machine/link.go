@@ -32,8 +32,10 @@ func (e Received) apply(s *step) {
 		s.announceSteps(e.Entries)
 	case wire.TextAdded:
 		if e.Text != nil {
-			s.queueProse(e.Text.Sentences)
+			s.addText(*e.Text)
 		}
+	case wire.Earlier:
+		s.do(Say{Phrase: words.Counted("status.earlier", len(e.Entries))})
 	case wire.Payload:
 		if e.Part != nil {
 			s.appendPayload(*e.Part)
@@ -76,7 +78,11 @@ func (s *step) resume(e Received) {
 	if was != Online {
 		s.resendRefusals()
 	}
-	s.followServer(*e.State, delivery{typing: e.Typing, snapshot: true, first: first, answered: e.Answered})
+	missed := s.missedSentences(e.Text)
+	if _, stopped := s.findRefusal(s.stops(e.State.Turn)); first || stopped {
+		missed = nil
+	}
+	s.followServer(*e.State, delivery{typing: e.Typing, snapshot: true, first: first, answered: e.Answered, missed: missed})
 	if s.Question.allowID != "" {
 		// An Allow is never sent again by itself: things may have changed since the press.
 		s.reopen()
@@ -105,7 +111,8 @@ func (s *step) rejected(e Received) {
 		return
 	case e.By == s.Question.editID:
 		s.Question.editID = ""
-		s.rejectEdit(*e.Problem)
+		s.rejectEdit(*e.Problem, false)
+		return
 	case e.By == s.Question.fetchID:
 		s.Question.fetchID = ""
 		s.do(After{time.Second, refetch{}})
@@ -148,6 +155,10 @@ func (e Switched) apply(s *step) {
 	s.conversation, s.outbox, s.retryID, s.server, s.gotSnapshot = e.Conversation, nil, "", wire.State{}, false
 	Reconnecting{}.apply(s)
 	s.sayTransient(words.Phrase{})
+	if s.leftChat {
+		s.leftChat = false
+		s.sayTransient(words.New("status.new_chat"))
+	}
 	s.warnIfOffline()
 }
 

@@ -72,6 +72,9 @@ type Machine struct {
 	linkProblem  words.Phrase  // why the link is down
 	epoch        int           // counts changes of the dialog's content
 	prose        prose
+	reply        replyPlace
+	silence      silence
+	leftChat     bool // the next Switched is to a new chat
 }
 
 // New returns an idle machine. The name must be unguessable, since request IDs are made from it.
@@ -89,6 +92,9 @@ type step struct {
 func (m Machine) Update(event Event) (Machine, []Effect) {
 	s := step{Machine: m}
 	event.apply(&s)
+	if received, ok := event.(Received); ok {
+		s.restartSilence(received, m)
+	}
 	s.rescueReason(m.Question)
 	s.keepOpenTurns()
 	if r := &s.refusals; r.changed {

@@ -294,7 +294,10 @@ func (Stopped) apply(s *step) {
 	s.warnIfOffline()
 }
 
-func (ChatLeft) apply(s *step) { s.stopAll(false) }
+func (ChatLeft) apply(s *step) {
+	s.stopAll(false)
+	s.leftChat = true
+}
 
 func (s *step) stopAll(announced bool) {
 	s.returnToComposer(func(l outgoing) bool { return !l.sent })

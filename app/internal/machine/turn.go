@@ -16,6 +16,8 @@ type delivery struct {
 	first    bool // the first snapshot: what ended before it is not announced
 	// answered says whose answers counted for the questions that have closed.
 	answered []wire.Answered
+	// missed has the sentences that came while there was no socket.
+	missed []string
 }
 
 // outcomeKeys names the sentence for each of the ways in which a turn or question ends.
@@ -41,6 +43,7 @@ func (s *step) followServer(to wire.State, r delivery) {
 	} else if before, asked := questionOf(s.server); asked && showsAnswer(to) {
 		r.answered = []wire.Answered{{Question: before.ID, By: r.by}}
 	}
+	newTurn := to.Turn != s.server.Turn || to.Reason == wire.Sent && !r.snapshot
 	s.server, s.retryID = to, ""
 	from, question := s.State, s.Question
 	if next, asked := questionOf(to); asked {
@@ -63,15 +66,15 @@ func (s *step) followServer(to wire.State, r delivery) {
 	if len(s.refusals.unconfirmedAllows) > 0 {
 		s.refusals.unconfirmedAllows, s.refusals.changed = nil, true
 	}
-	switch {
-	case to.Reason == wire.Sent, s.State == Planning, s.State == Cancelled:
+	if newTurn || s.State == Planning || s.State == Cancelled {
 		s.dropProse()
-	case s.State == Idle, s.State == Failed:
-		s.finishProse()
+	}
+	if s.State == Idle || s.State == Failed {
+		s.finishProse(r.missed)
 	}
 
 	switch {
-	case r.snapshot && from == s.State, r.first && s.State.Resting() && s.State != Failed:
+	case r.snapshot && from == s.State && len(r.missed) == 0, r.first && s.State.Resting() && s.State != Failed:
 	case announced && from == Cancelled && s.State == Cancelled:
 	case s.State == Streaming, s.State == Planning:
 		if from != s.State {
@@ -81,9 +84,12 @@ func (s *step) followServer(to wire.State, r delivery) {
 		s.do(Say{Phrase: *to.Detail})
 	case outcomeKeys[to.Reason] != "":
 		s.say(outcomeKeys[to.Reason])
+	case to.Reason == wire.Replied:
+		s.sayReplyFinished()
 	case s.State == Idle:
 		s.sayTransient(words.Phrase{})
 	}
+	s.queueProse(r.missed)
 }
 
 // showsAnswer reports whether a state that follows a question shows that someone answered it.

@@ -18,11 +18,13 @@ func (m *Model) header() ui.UI {
 			text("span", "yc-name", m.agent("agent")),
 			when(m.Machine.Link >= machine.Offline, func() ui.UI { return text("span", "yc-badge", m.Say("chat.offline")) }),
 			div("yc-tools",
+				toggle("settings", m.Say("settings")),
 				toggle("permissions", m.Say("permissions"), "data-count", textIf(count > 0, strconv.Itoa(count))),
 				button("new", m.Say("chat.new"), "class", "yc-quiet"),
 				toggle("delete", m.Say("chat.delete")),
 			),
 		),
+		when(m.Panel == "settings", m.settings),
 		when(m.Panel == "permissions", m.permissions),
 		when(m.Panel == "delete", m.deletion),
 	)

@@ -25,7 +25,8 @@ type Model struct {
 	// DialogOnly shows the dialog with no chat around it.
 	DialogOnly bool
 	// Panel is the action whose panel is open under the header, if any.
-	Panel string
+	Panel    string
+	Settings Settings
 	// ScrolledUp means that the end of the transcript is off screen.
 	ScrolledUp bool
 	// EarlierAsked means that earlier messages have been asked for.
@@ -65,3 +66,6 @@ func (m *Model) agent(fallback string) string {
 	}
 	return m.Say(fallback)
 }
+
+// AgentSubject returns the agent's name, as the subject of a sentence.
+func (m *Model) AgentSubject() string { return m.agent("agent.subject") }

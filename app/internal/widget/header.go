@@ -1,17 +1,20 @@
 package widget
 
 import (
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
 	"github.com/yourcall/yourcall/app/internal/machine"
 	"github.com/yourcall/yourcall/app/wire"
 )
 
 // handleHeader handles the controls of the header, and of the panels that open under it.
-func handleHeader(e *env, c *controls, newChat func()) {
+func handleHeader(e *env, c *controls, settings *settings, newChat func()) {
 	show := func(panel string) {
+		settings.load()
 		e.model.Panel = panel
 		e.changed()
 	}
-	for _, panel := range []string{"permissions", "delete"} {
+	for _, panel := range []string{"settings", "permissions", "delete"} {
 		c.handle(panel, func(press) {
 			if e.model.Panel == panel {
 				show("")
@@ -20,6 +23,18 @@ func handleHeader(e *env, c *controls, newChat func()) {
 			}
 		})
 	}
+	e.on(e.root, "keydown", func(event ui.Value) {
+		if e.model.Panel == "" || event.Get("key").String() != "Escape" || composing(event) {
+			return
+		}
+		// The key must not also close a dialog of the host's that the chat is in.
+		event.Call("preventDefault")
+		event.Call("stopPropagation")
+		if event.Get("target").Call("closest", ".yc-panel").Truthy() {
+			e.find("[data-do=" + e.model.Panel + "]").Call("focus")
+		}
+		show("")
+	})
 	c.handle("new", func(press) { newChat() })
 	c.handle("keep", func(press) { show("") })
 	c.handle("erase", func(press) {

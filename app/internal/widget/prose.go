@@ -5,8 +5,11 @@ import (
 	"time"
 )
 
-// Spoken prose is removed after a while, since a reader in browse mode would find it again.
 const (
+	// proseExposure is how long a screen reader has to take prose from the region. After that it is
+	// hidden, or say-all would read a reply again from there.
+	proseExposure = 2 * time.Second
+	// proseLifetime is how long hidden prose stays in the DOM, where a page's tests can see what was spoken.
 	proseLifetime = 20 * time.Second
 	maxProseLines = 100
 )
@@ -27,6 +30,16 @@ func (p *prose) speak(text string) {
 		region.Get("firstChild").Call("remove")
 	}
 	p.cancel(p.clearTimer)
+	p.clearTimer = p.after(proseExposure, p.hide)
+}
+
+// hide hides all lines at once. If the first went as another came, Chromium would report those
+// between them as new.
+func (p *prose) hide() {
+	lines := p.find(".yc-prose").Get("children")
+	for i := range lines.Length() {
+		lines.Index(i).Set("hidden", true)
+	}
 	p.clearTimer = p.after(proseLifetime, p.clear)
 }
 

@@ -22,12 +22,20 @@ const (
 	blank = "\u00a0"
 )
 
-// status is the one role=status node. go-app does not know of it, so it can move freely.
+// utterance is a sentence for the status or, if prose is set, a part of a reply.
+type utterance struct {
+	machine.Say
+	prose string
+}
+
+// status is the one role=status node. go-app does not know of it, so it can move freely. Prose waits
+// in the same queue, since a screen reader hears two regions that change together in any order.
 type status struct {
 	*env
 	blocked func() bool // focus is on a detour
 	node    ui.Value
-	waiting []machine.Say
+	prose   *prose
+	waiting []utterance
 	text    string
 	// transient means that all of text holds only in one state, and outdated that this state is over.
 	transient, outdated bool
@@ -36,24 +44,27 @@ type status struct {
 	strictHold bool
 }
 
-func newStatus(e *env, blocked func() bool) *status {
+func newStatus(e *env, prose *prose, blocked func() bool) *status {
 	node := e.document.Call("createElement", "div")
 	for name, value := range map[string]string{"role": "status", "class": "yc-status", "part": "status"} {
 		node.Call("setAttribute", name, value)
 	}
 	e.find(".yc-status-home").Call("append", node)
-	return &status{env: e, blocked: blocked, node: node}
+	return &status{env: e, prose: prose, blocked: blocked, node: node}
 }
 
 func (s *status) queue(say machine.Say) {
-	if !slices.ContainsFunc(s.waiting, func(other machine.Say) bool { return other.Phrase.Text == say.Phrase.Text && other.Transient }) {
-		s.waiting = append(s.waiting, say)
+	if !slices.ContainsFunc(s.waiting, func(other utterance) bool { return other.Phrase.Text == say.Phrase.Text && other.Transient }) {
+		s.waiting = append(s.waiting, utterance{Say: say})
 	}
 }
 
-// dropOutdated drops the sentences that a change of state has made untrue.
-func (s *status) dropOutdated() {
-	s.waiting = slices.DeleteFunc(s.waiting, func(say machine.Say) bool { return say.Transient })
+func (s *status) queueProse(text string) { s.waiting = append(s.waiting, utterance{prose: text}) }
+
+// dropOutdated drops the sentences that a change of state has made untrue, and prose that it has cut off.
+func (s *status) dropOutdated(e machine.Transition) {
+	replyEnded := e.To == machine.Failed || e.To == machine.Idle && e.Reason != machine.Cleared
+	s.waiting = slices.DeleteFunc(s.waiting, func(u utterance) bool { return u.Transient || u.prose != "" && !replyEnded })
 	s.outdated = s.transient
 }
 
@@ -81,14 +92,32 @@ func (s *status) hold(wait time.Duration, strict bool) {
 	})
 }
 
-// flush shows the waiting sentences, joined.
+// flush speaks the prose or shows the sentences that are next, up to the first of the other kind.
 func (s *status) flush() {
 	if len(s.waiting) == 0 || s.blocked() || s.holdTimer != 0 && (s.strictHold || !s.outdated) {
 		return
 	}
+	isProse := s.waiting[0].prose != ""
+	count := slices.IndexFunc(s.waiting, func(u utterance) bool { return (u.prose != "") != isProse })
+	if count < 0 {
+		count = len(s.waiting)
+	}
+	if !isProse {
+		s.show(s.waiting[:count])
+	} else if s.holdTimer == 0 {
+		for _, u := range s.waiting[:count] {
+			s.prose.speak(u.prose)
+		}
+		s.waiting = s.waiting[count:]
+		s.hold(minSentenceTime, true)
+	}
+}
+
+// show joins the sentences at the head of the queue.
+func (s *status) show(next []utterance) {
 	var sentences []string
 	transient := true
-	for _, say := range s.waiting {
+	for _, say := range next {
 		if sentence := s.model.Catalogue.Say(say.Phrase); sentence != "" {
 			sentences, transient = append(sentences, sentence), transient && say.Transient
 		}
@@ -100,7 +129,27 @@ func (s *status) flush() {
 		s.hold(minSentenceTime, true)
 		return
 	}
-	s.set(text)
-	s.waiting, s.transient, s.outdated = nil, transient, false
+	if len(next) == 1 && next[0].Describes && s.speaksNewDescriptions() {
+		s.setUnspoken(text)
+	} else {
+		s.set(text)
+	}
+	s.waiting, s.transient, s.outdated = s.waiting[len(next):], transient, false
 	s.hold(minSentenceTime, false)
+}
+
+// speaksNewDescriptions reports whether this is Chromium on a Linux desktop. There Orca speaks a
+// change of the focused field's description, and would say an edit's error again from the status.
+func (s *status) speaksNewDescriptions() bool {
+	browser := s.window.Get("navigator").Get("userAgent").String()
+	return strings.Contains(browser, "X11; Linux") && strings.Contains(browser, "Chrome/")
+}
+
+// setUnspoken shows a text for eyes only.
+func (s *status) setUnspoken(text string) {
+	span := s.document.Call("createElement", "span")
+	span.Call("setAttribute", "aria-hidden", "true")
+	span.Set("textContent", text)
+	s.text = ""
+	s.node.Call("replaceChildren", span)
 }

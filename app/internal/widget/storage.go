@@ -14,6 +14,8 @@ const (
 	draftKey        = "draft"
 	progressKey     = "progress"
 	refusalsKey     = "refusals"
+	// settingsKey is a whole key. A person's settings hold for every chat and tab of a site.
+	settingsKey = "yourcall:settings"
 )
 
 // storage keeps what must survive a reload, in sessionStorage. A browser may deny a page that, and
@@ -31,7 +33,7 @@ func (s *storage) fullKey(key string) string {
 // set stores a value, or removes the key if the value is empty.
 func (s *storage) set(key, value string) {
 	attempt(func() {
-		if session := s.window.Get("sessionStorage"); value == "" {
+		if session := storageArea(s.window, "sessionStorage"); value == "" {
 			session.Call("removeItem", s.fullKey(key))
 		} else {
 			session.Call("setItem", s.fullKey(key), value)
@@ -41,7 +43,7 @@ func (s *storage) set(key, value string) {
 
 func (s *storage) get(key string) (value string) {
 	attempt(func() {
-		if stored := s.window.Get("sessionStorage").Call("getItem", s.fullKey(key)); stored.Truthy() {
+		if stored := storageArea(s.window, "sessionStorage").Call("getItem", s.fullKey(key)); stored.Truthy() {
 			value = stored.String()
 		}
 	})
@@ -61,4 +63,30 @@ func (s *storage) setRefusals(kept machine.StoreRefusals) {
 func (s *storage) refusals() (kept machine.RefusalsRestored) {
 	_ = json.Unmarshal([]byte(s.get(refusalsKey)), &kept) // usually there are none
 	return kept
+}
+
+// storeSettings uses sessionStorage only where localStorage is refused, and reports whether either took them.
+func storeSettings(window ui.Value, text string) bool {
+	if !attempt(func() { storageArea(window, "localStorage").Call("setItem", settingsKey, text) }) {
+		return attempt(func() { storageArea(window, "sessionStorage").Call("setItem", settingsKey, text) })
+	}
+	attempt(func() { storageArea(window, "sessionStorage").Call("removeItem", settingsKey) })
+	return true
+}
+
+func storedSettings(window ui.Value) (text string) {
+	for _, area := range []string{"localStorage", "sessionStorage"} {
+		attempt(func() {
+			if stored := storageArea(window, area).Call("getItem", settingsKey); stored.Truthy() {
+				text = stored.String()
+			}
+		})
+	}
+	return text
+}
+
+// storageArea panics where the browser blocks storage. Get would let the getter's exception end the
+// program, since Go catches only those of a call.
+func storageArea(window ui.Value, name string) ui.Value {
+	return window.Get("Reflect").Call("get", window, name)
 }

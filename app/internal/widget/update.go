@@ -34,14 +34,15 @@ func (w *Widget) receive(event wire.Event) {
 		m.Permissions = event.Permissions
 	case wire.EntriesChanged:
 		w.scroller.trim(event.Entries)
-	case wire.TextAdded:
-		if event.Text != nil {
-			event.Text.Translate(m.Catalogue)
-		}
+	case wire.StateChanged:
+		w.settings.load()
 	case wire.Payload:
 		if event.Part != nil && len(event.Part.Pieces) > 0 {
 			w.scroller.fetchPayload(event.Part.Call)
 		}
+	}
+	if event.Text != nil {
+		event.Text.Translate(m.Catalogue)
 	}
 	asks := event.State != nil && event.State.Phase == wire.AwaitingConfirm || event.Type == wire.Rejected
 	w.post(machine.Received{Event: event, Typing: asks && !m.DialogOnly && w.composer.wouldInterrupt()})
@@ -151,16 +152,19 @@ func (w *Widget) perform() {
 		case machine.Say:
 			w.status.queue(e)
 		case machine.Speak:
-			w.prose.speak(e.Text)
+			w.status.queueProse(e.Text)
 		case machine.After:
 			w.page.after(e.Wait, func() { w.post(e.Event) })
+		case machine.Countdown:
+			w.page.cancel(w.countdown)
+			w.countdown = w.page.after(e.Wait, func() { w.post(e.Event) })
 		case machine.AwaitFrame:
 			// A hidden tab draws no frame, so a press that arrives as the tab comes back is still too early.
 			w.page.onFrame(func() { w.post(machine.Shown{Epoch: e.Epoch, At: w.page.now()}) })
 		case machine.RestoreDraft:
 			w.composer.restore(e.Text)
 		case machine.Transition:
-			w.status.dropOutdated()
+			w.status.dropOutdated(e)
 			w.events.transition(e)
 		case machine.Proposed:
 			w.events.proposal(e)
@@ -169,6 +173,7 @@ func (w *Widget) perform() {
 		}
 	}
 	w.status.flush()
+	w.alerts.sync()
 	w.events.flush()
 }
 

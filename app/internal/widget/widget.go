@@ -25,6 +25,7 @@ type Config struct {
 	AgentName string
 	Speak     string
 	TypeAhead bool
+	Notify    bool
 	Messages  map[string]words.Message
 }
 
@@ -56,6 +57,7 @@ type Widget struct {
 	conversation string
 	link         link
 	drawing      drawing
+	countdown    int // the timer of the latest machine.Countdown
 
 	storage  *storage
 	status   *status
@@ -67,6 +69,8 @@ type Widget struct {
 	dialog   *dialog
 	composer *composer
 	scroller *scroller
+	settings *settings
+	alerts   *alerts
 }
 
 // Start makes a Model that has been drawn respond to input. Events are fired at host. Draw must bring
@@ -80,8 +84,8 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	e := &env{page: w.page, model: &w.Model, post: w.post, changed: w.changed}
 	focusMoving := func() bool { return w.focus.detour != nil }
 	w.storage = &storage{window: w.page.window}
-	w.status = newStatus(e, focusMoving)
 	w.prose = &prose{page: w.page}
+	w.status = newStatus(e, w.prose, focusMoving)
 	w.events = &hostEvents{env: e, blocked: focusMoving}
 	w.gestures = newGestures(e, func() bool { return w.dialog.isOpen }, focusMoving)
 	w.focus = newFocus(e, w.status, w.events, w.gestures)
@@ -90,6 +94,8 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.dialog = newDialog(e, controls, w.fields, w.focus, w.status, w.prose)
 	w.composer = &composer{env: e, storage: w.storage}
 	w.scroller = &scroller{env: e, send: func(r wire.Request) { w.link.send(r) }}
+	w.alerts = newAlerts(e, newPresence(e, w.status))
+	w.settings = &settings{env: e, alerts: w.alerts}
 	if w.Model.DialogOnly {
 		w.link = &standIn{page: w.page, receive: w.receive}
 		w.post(machine.Received{Event: wire.Event{Type: wire.Snapshot, State: &wire.State{Phase: wire.Idle}}})
@@ -97,7 +103,8 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	}
 	w.composer.listen(controls)
 	w.scroller.listen(controls)
-	handleHeader(e, controls, w.Reset)
+	w.settings.listen()
+	handleHeader(e, controls, w.settings, w.Reset)
 	handleEntries(e, controls, w.prose)
 }
 
@@ -117,7 +124,7 @@ func (w *Widget) Configure(c Config) {
 	} else if reflect.DeepEqual(c, old) {
 		return
 	}
-	w.post(machine.Configured{Options: machine.Options{TypeAhead: c.TypeAhead, Speak: machine.Speech(c.Speak)}})
+	w.settings.configure(c)
 	switch {
 	case w.Model.DialogOnly:
 	case w.link == nil:

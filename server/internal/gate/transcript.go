@@ -13,6 +13,7 @@ func (s State) Snapshot(entries []wire.Entry, now time.Time) wire.Event {
 	snapshot := wire.Event{
 		Type: wire.Snapshot, State: s.shownState(now), Entries: entries, Permissions: s.permissions.list(), Answered: s.head.Answered,
 	}
+	snapshot.Text = s.latestSentences(entries)
 	if s.head.Entries == 0 {
 		snapshot.Suggestions = s.rules.Suggestions
 	}
