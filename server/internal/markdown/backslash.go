@@ -40,10 +40,14 @@ func escapes(source []byte, at int) bool {
 	return false
 }
 
-var pathStart = regexp.MustCompile(`(?:^|\W)[A-Za-z]:$|(?:^|[("'])(?:\.\.?|~)$|%$`)
+var (
+	pathStart      = regexp.MustCompile(`(?:^|\W)[A-Za-z]:$|(?:^|[("'])(?:\.\.?|~)$|%$`)
+	pathWithSpaces = regexp.MustCompile(`\b[A-Za-z]:\\[^\n,;:]*$`)
+	fileGlob       = regexp.MustCompile(`^\\\*\.[\w*]`)
+)
 
 // inPath reports whether a backslash is in a word such as C:\*.log or \d+\$: one that starts as
-// a Windows path does, or has a backslash that cannot be an escape.
+// a Windows path does, goes on with one, or has a backslash that cannot be an escape.
 func inPath(source []byte, at int) bool {
 	head := wordBefore(source, at)
 	word := source[at-len(head) : at+len(wordAfter(source, at))]
@@ -53,7 +57,11 @@ func inPath(source []byte, at int) bool {
 		}
 	}
 	start, _, _ := bytes.Cut(word, []byte{'\\'})
-	return pathStart.Match(start)
+	if pathStart.Match(start) {
+		return true
+	}
+	before := source[max(0, at-longestWord):at]
+	return len(head) > 0 && (fileGlob.Match(word[len(head):]) || bytes.Contains(before, []byte(`:\`)) && pathWithSpaces.Match(before))
 }
 
 // endsLineAsText reports whether source[at] is a backslash that ends a path or continues a command,

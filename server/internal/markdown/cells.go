@@ -63,8 +63,7 @@ func hidePipes(row []byte, columns int) {
 			}
 		case inside:
 		case row[at] == '`':
-			length, _ := codeSpanLength(row[at:])
-			protectedUpTo = at + length
+			protectedUpTo = at + codeSpanLength(row[at:])
 		case row[at] == '$':
 			// Without a letter it may be a row of price classes: |$|$$|.
 			if length, _ := dollarFormula(row, at); bytes.ContainsFunc(row[at:at+length], isWord) {

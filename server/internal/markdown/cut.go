@@ -122,7 +122,7 @@ func (t *tree) cutLeaf(n ast.Node, c *cut) {
 	first, last := n.Lines().At(0), n.Lines().At(n.Lines().Len()-1)
 	if !isCode(n) {
 		c.at, c.inside = t.proseCut(n), n
-		if formula, ok := n.LastChild().(*verbatim); ok && formula.unclosed != "" && formula.Pos() < c.at {
+		if formula := unclosedFormula(n); formula != nil && formula.Pos() < c.at {
 			add(t.indent(first.Start), []byte(formula.unclosed+"\n"))
 		}
 		add(t.indent(first.Start), []byte(filler))

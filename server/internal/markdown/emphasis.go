@@ -73,13 +73,14 @@ func (r markRun) roles() (opens, closes bool) {
 		plain := !r.inName()
 		return opens && plain && !isWord(r.before) && !oneOf(r.before, `./\`), closes && plain && !isWord(r.after)
 	case r.length == 1:
-		glob := oneOf(r.after, `./\`) && !bytes.HasPrefix(r.tail, []byte("..")) || r.after == '_' && bytes.Contains(r.tail, []byte("."))
+		glob := oneOf(r.after, `./\`) && !bytes.HasPrefix(r.tail, []byte("..")) || string(r.tail) == "~" ||
+			r.after == '_' && bytes.Contains(r.tail, []byte("."))
 		product := isASCIIWord(r.after) && !isUnspaced(r.before) || isWord(r.before) && isWord(r.after) || afterOperand && r.after == '('
 		return opens && !glob && !oneOf(r.before, `./\=`), closes && !product && !oneOf(r.before, `/\`)
 	}
 	glob := oneOf(r.after, `/\`) && (bytes.Contains(r.tail, []byte("/*")) || bytes.Contains(r.tail, []byte(`\*`))) ||
 		oneOf(r.before, `/\`) && !isWord(r.after)
-	return opens && !glob, closes
+	return opens && !glob, closes || oneOf(r.before, ":%`") && unicode.IsLetter(r.after) // **Note:**text
 }
 
 // inName reports whether underscores belong to a name such as __init__ or _snake_case_.

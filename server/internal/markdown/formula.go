@@ -39,7 +39,7 @@ var (
 
 // delimiters gives those of a formula that starts the text and may span lines, or nothing.
 func delimiters(text []byte) (opener, closer string) {
-	if len(text) < 2 {
+	if len(text) < 2 || text[0] != '$' && text[0] != '\\' {
 		return "", ""
 	}
 	switch string(text[:2]) {
@@ -102,10 +102,7 @@ func (formulaParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast
 		}
 		return nil
 	}
-	// An opener on a line of its own is surely one, so its formula need not wait for the closer.
-	before := block.Source()[:first.Start]
-	before = before[bytes.LastIndexByte(before, '\n')+1:]
-	alone := len(bytes.TrimSpace(line)) == len(opener) && len(markers.Find(before)) == len(before)
+	alone := standsAlone(block.Source()[:first.Stop], first.Start)
 	formula := &verbatim{tag: "math"}
 	for skip := len(opener); ; skip = 0 {
 		line, segment := block.PeekLine()
@@ -131,49 +128,83 @@ func (formulaParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast
 type notInFormula struct{ parser.BlockParser }
 
 func (n notInFormula) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if above, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok && above.Parent() == parent && above.Lines().Len() > 0 {
-		all := lines(above)
-		if endsInFormula(reader.Source()[all[0].Start:all[len(all)-1].Stop]) {
+	// With the parent a list, the line is its next item. A sign that may be no opener, as in
+	// "Price: $$", holds back only what would start in its own container.
+	if above, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok && parent.Kind() != ast.KindList {
+		if open, alone := endsInFormula(above, reader.Source()); alone || open && above.Parent() == parent {
 			return nil, parser.NoChildren
 		}
 	}
 	return n.BlockParser.Open(parent, reader, pc)
 }
 
-func endsInFormula(text []byte) bool {
-	for {
-		at := bytes.IndexAny(text, "$\\`")
-		if at < 0 {
-			return false
+// formulaParagraphs keeps a blank line in a formula from ending its paragraph.
+type formulaParagraphs struct{ parser.BlockParser }
+
+func (f formulaParagraphs) Continue(paragraph ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	if line, _ := reader.PeekLine(); len(bytes.TrimSpace(line)) == 0 {
+		if _, alone := endsInFormula(paragraph, reader.Source()); alone {
+			return parser.Continue | parser.NoChildren
 		}
-		text = text[at:]
-		length := 1
-		if opener, closer := delimiters(text); opener != "" {
-			end := bytes.Index(text[len(opener):], []byte(closer))
-			if end < 0 { // the bracket of \[1] is only escaped
-				return opener != `\[` || bytes.Count(text, []byte("[")) > bytes.Count(text, []byte("]"))
-			}
-			length = len(opener) + end + len(closer)
-		} else if text[0] == '`' {
-			length, _ = codeSpanLength(text)
-		} else if text[0] == '\\' {
-			length = min(2, len(text))
-		}
-		text = text[length:]
 	}
+	return f.BlockParser.Continue(paragraph, reader, pc)
+}
+
+// standsAlone reports whether the opener at source[at] has its line to itself. It is then surely an
+// opener, so its formula need not wait for the closer.
+func standsAlone(source []byte, at int) bool {
+	opener, _ := delimiters(source[at:])
+	if after := bytes.TrimLeft(source[at+len(opener):], " \t"); len(after) > 0 && after[0] != '\n' {
+		return false
+	}
+	before := source[bytes.LastIndexByte(source[:at], '\n')+1 : at]
+	return len(markers.Find(before)) == len(before)
+}
+
+// endsInFormula reports whether a paragraph has an opener with no closer, and whether that stands alone.
+func endsInFormula(paragraph ast.Node, source []byte) (open, alone bool) {
+	all := lines(paragraph)
+	if len(all) == 0 {
+		return false, false
+	}
+	source = source[:all[len(all)-1].Stop]
+	for at := all[0].Start; at < len(source); at++ {
+		rest := source[at:]
+		if opener, closer := delimiters(rest); opener != "" {
+			end := bytes.Index(rest[len(opener):], []byte(closer))
+			if end < 0 { // the bracket of \[1] is only escaped
+				alone = standsAlone(source, at)
+				return alone || opener != `\[` || bytes.Count(rest, []byte("[")) > bytes.Count(rest, []byte("]")), alone
+			}
+			at += len(opener) + end + len(closer) - 1
+		} else if rest[0] == '`' {
+			at += codeSpanLength(rest) - 1
+		} else if rest[0] == '\\' {
+			at++
+		}
+	}
+	return false, false
+}
+
+// unclosedFormula is the formula that runs to the end of a leaf, or nil.
+func unclosedFormula(leaf ast.Node) *verbatim {
+	if formula, ok := leaf.LastChild().(*verbatim); ok && formula.unclosed != "" {
+		return formula
+	}
+	return nil
 }
 
 // codeSpanLength measures the code span that starts the text, or its backticks if it never closes.
-func codeSpanLength(text []byte) (length int, closed bool) {
+func codeSpanLength(text []byte) int {
 	ticks := func(at int) int { return len(text) - at - len(bytes.TrimLeft(text[at:], "`")) }
 	opener := ticks(0)
 	for at := opener; at < len(text); at++ {
 		if text[at] == '`' {
 			run := ticks(at)
 			if at += run; run == opener {
-				return at, true
+				return at
 			}
 		}
 	}
-	return opener, false
+	return opener
 }

@@ -30,7 +30,7 @@ var grammar = parser.NewParser(
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
 		util.Prioritized(notInFormula{depthLimit{parser.NewBlockquoteParser()}}, 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
+		util.Prioritized(formulaParagraphs{parser.NewParagraphParser()}, 1000),
 	),
 	parser.WithInlineParsers(
 		util.Prioritized(watchedCodeSpans{parser.NewCodeSpanParser()}, 100),

@@ -21,10 +21,10 @@ const (
 var (
 	// titles never end a sentence.
 	titles = strings.Fields("mr mrs ms dr prof st mt sr jr vs cf e.g i.e z.b fig approx ca " +
-		"d.h u.a bzw bspw bzgl ggf evtl inkl exkl zzgl vgl sog nr hr fr mme mlle sra dra ej")
+		"d.h u.a bzw bspw bzgl ggf evtl inkl exkl zzgl vgl sog nr hr fr mme mlle sra dra ej ex")
 	// abbreviations end one only before a capital.
 	abbreviations = strings.Fields("etc inc ltd co corp al no vol p pp min max sec dept est jan feb mar apr jun jul aug sep sept oct nov dec " +
-		"usw abs abb kap mio mrd std tel chr ex env eq vols ed")
+		"usw abs abb kap mio mrd std tel chr env eq vols ed")
 	// beforeOrdinals are the German words after which "3." means "third".
 	beforeOrdinals = strings.Fields("am im vom zum zur beim der die das den dem des")
 )

@@ -40,7 +40,7 @@ func (t *tree) settledUpTo(leaf ast.Node, firstUnclosedMark int) int {
 	switch {
 	case leaf == nil:
 		return len(t.source)
-	case isRow(leaf) || isCode(leaf) || leaf.Lines().Len() == 0: // a row's last pipe may turn out to be text
+	case isRow(leaf) || tag(leaf) != "p" || leaf.Lines().Len() == 0: // a row's last | or a heading's last # may turn out to be text
 		return t.start(leaf)
 	}
 	limit, end := min(firstUnclosedMark, t.firstUndecided(leaf)), leaf.Lines().At(leaf.Lines().Len()-1).Stop
@@ -55,7 +55,7 @@ func (t *tree) settledUpTo(leaf ast.Node, firstUnclosedMark int) int {
 		}
 		end = child.Pos()
 	}
-	if formula, ok := leaf.LastChild().(*verbatim); ok && formula.unclosed != "" {
+	if formula := unclosedFormula(leaf); formula != nil {
 		return min(settled, wholeWords(t.source[:formula.Pos()]))
 	}
 	return settled

@@ -10,7 +10,7 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-var bareMarks = regexp.MustCompile("^[ \t>]*(?:[-=*_#`~|:+ \t]*|\\d{1,9}[.)]? ?)$")
+var bareMarks = regexp.MustCompile("^[ \t>]*(?:[-=*_#`~|:+ \t]*|\\d{1,9}[.)]?[ \t]*)$")
 
 // withoutBareMarks leaves out an unfinished last line that has nothing but marks yet: a "-" that
 // is about to start a list would make the paragraph above a heading.
@@ -61,7 +61,7 @@ func (t *tree) openLeaf() ast.Node {
 		// Its line's end does not end a paragraph, but a blank line does.
 		end = t.lineEnd(t.lineEnd(n.Lines().At(n.Lines().Len()-1).Start) + 1)
 	}
-	if end < len(t.source) {
+	if end < len(t.source) && (tag(n) != "p" || unclosedFormula(n) == nil) {
 		return nil
 	}
 	return n

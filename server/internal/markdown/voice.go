@@ -3,8 +3,6 @@ package markdown
 import (
 	"bytes"
 	"strconv"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	table "github.com/yuin/goldmark/extension/ast"
@@ -35,7 +33,7 @@ func (v *voice) readTail(t *tree, open ast.Node, stableUpTo int) {
 // wholeWords is where the last word begins, which may be the start of an entity or an address.
 // Chinese and Japanese have no spaces to wait for.
 func wholeWords(source []byte) int {
-	return len(bytes.TrimRightFunc(source, func(r rune) bool { return !unicode.IsSpace(r) && r < 0x2E80 }))
+	return len(bytes.TrimRightFunc(source, func(r rune) bool { return !isSpace(r) && r < 0x2E80 }))
 }
 
 func (v *voice) block(t *tree, n, open ast.Node, stableUpTo int) {
@@ -95,7 +93,7 @@ func (v *voice) prose(t *tree, n ast.Node, open bool, stableUpTo int) {
 		v.endBlock()
 	case !open:
 		v.endBlock()
-	case part.to > part.from && unicode.IsSpace(rune(t.source[part.to-1])) && t.source[part.to-1] < utf8.RuneSelf:
+	case part.to > part.from && oneOf(rune(t.source[part.to-1]), " \t\n"):
 		v.say(" ") // the parser trims it
 	}
 	v.readUpTo = max(v.readUpTo, min(end, part.to))
