@@ -220,7 +220,7 @@ func TestAShortPayloadOfManyPartsIsAllowsWholeDescription(t *testing.T) {
 		t.Fatal(err)
 	}
 	if !slices.ContainsFunc(tree.Nodes, func(n *accessibility.Node) bool {
-		return n.Name != nil && string(n.Name.Value) == `"Allow"` && n.Description != nil && strings.Contains(string(n.Description.Value), "k39 39 last wipe")
+		return n.Name != nil && string(n.Name.Value) == `"Allow"` && n.Description != nil && strings.Contains(string(n.Description.Value), "k 3 9, spelled, number 3 9, end. last, spelled, w i p e, end.")
 	}) {
 		t.Error("no Allow is described by the whole payload")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -61,6 +62,9 @@ type ToolFuncs[Arguments any] struct {
 type Tool struct {
 	// Sentence and Doing are templates over the arguments: "Email {to}", "Emailing {to}."
 	Sentence, Doing string
+	// Prose names the arguments that a screen reader reads as they are, such as a message's text.
+	// The others are spelled.
+	Prose []string
 	// Target names the argument that a remembered Allow is tied to. With none, it covers
 	// identical arguments only.
 	Target string
@@ -137,6 +141,7 @@ func (f ToolFuncs[Arguments]) undo(ctx context.Context, call tool.Invocation) er
 func (t Tool) declare() (*tool.Tool, error) {
 	declared := t.base
 	declared.Sentence, declared.Doing, declared.Target = t.Sentence, t.Doing, t.Target
+	declared.Prose = slices.Clone(t.Prose)
 	declared.Amount, declared.Currency, declared.RequiresConfirmation = t.Amount, t.Currency, t.RequiresConfirmation
 	declared.Buttons = wire.Buttons{Allow: words.Plain(t.AllowLabel), Edit: words.Plain(t.EditLabel), Deny: words.Plain(t.DenyLabel)}
 	return &declared, t.err

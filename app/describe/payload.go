@@ -43,13 +43,16 @@ func Payload(arguments string, extra ...wire.Piece) []wire.Piece {
 type layout struct {
 	scanner
 	pieces, shownLater []wire.Piece
+	// values, if not nil, collects the leaves. Argument is the top-level name that they are under.
+	values   []Value
+	argument string
 }
 
 // value lays out the next value. Only the outermost object has an empty path.
 func (l *layout) value(path string) {
 	open := l.peek()
 	if open != '{' && open != '[' {
-		l.leaf(path, readable(l.skip()))
+		l.note(path, open != '"', readable(l.skip()))
 		return
 	}
 	l.at++
@@ -70,7 +73,7 @@ func (l *layout) value(path string) {
 		}
 	}
 	if n == 0 && path != "" {
-		l.leaf(path, string([]byte{open, open + 2})) // {} or []
+		l.note(path, true, string([]byte{open, open + 2})) // {} or []
 	}
 }
 
@@ -83,6 +86,8 @@ func (l *layout) member(path string) string {
 	}
 	if path != "" {
 		step = "." + step
+	} else {
+		l.argument = name
 	}
 	path = shorten(path + step)
 	if len(step) > labelBytes/2 && !strings.HasSuffix(path, step) {
@@ -97,6 +102,14 @@ func shorten(label string) string {
 		return label
 	}
 	return label[:boundary(label, labelBytes/3)] + "…" + label[boundary(label, len(label)-labelBytes/2):]
+}
+
+// note is leaf for a single JSON value.
+func (l *layout) note(label string, isJSON bool, text string) {
+	if l.values != nil {
+		l.values = append(l.values, Value{Label: label, Text: text, JSON: isJSON, Argument: l.argument})
+	}
+	l.leaf(label, text)
 }
 
 func (l *layout) leaf(label, text string) {

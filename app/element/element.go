@@ -82,6 +82,9 @@ func calls(list ui.Value) []widget.Call {
 		field := func(name string) string { return call.Get(name).String() }
 		out[i] = widget.Call{Name: field("name"), Arguments: field("arguments"), Sentence: field("sentence"),
 			Effect: wire.Effect(field("effect")), Fixed: call.Get("fixed").Truthy()}
+		for n, prose := 0, call.Get("prose"); prose.Truthy() && n < prose.Length(); n++ {
+			out[i].Prose = append(out[i].Prose, prose.Index(n).String())
+		}
 	}
 	return out
 }

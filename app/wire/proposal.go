@@ -44,6 +44,8 @@ type Call struct {
 	// Payload is the first InlineBytes of the call's Pieces pieces.
 	Payload []Piece `json:"payload,omitempty"`
 	Pieces  int     `json:"pieces,omitempty"`
+	// Prose names the arguments that a screen reader reads as they are. Others are spelled.
+	Prose []string `json:"prose,omitempty"`
 	// Irreversible adds "This can't be undone."
 	Irreversible bool    `json:"irreversible,omitempty"`
 	Buttons      Buttons `json:"buttons,omitzero"`

@@ -27,7 +27,8 @@ type session struct {
 	speech  *speech
 }
 
-func startSession(t *testing.T, engine desktop.Engine) session {
+// startSession runs any customizations, which are Python, inside Orca. With some, braille is left on.
+func startSession(t *testing.T, engine desktop.Engine, customizations ...string) session {
 	desktop.Need(t, "orca")
 	engine.Find(t)
 	// Orca refuses to start beside another of the same user, whatever its display.
@@ -47,6 +48,12 @@ func startSession(t *testing.T, engine desktop.Engine) session {
 		t.Fatal(err)
 	}
 	args := []string{"--disable", "braille", "--user-prefs", d.Home}
+	if len(customizations) > 0 {
+		args = args[2:]
+		if err := os.WriteFile(filepath.Join(d.Home, "orca-customizations.py"), []byte(strings.Join(customizations, "\n")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
 	if path := os.Getenv("ORCA_DEBUG"); path != "" {
 		args = append(args, "--debug-file", path+"-"+engine.Name)
 	}

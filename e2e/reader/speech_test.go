@@ -24,6 +24,7 @@ const cancel = "⟨cancel⟩"
 type speech struct {
 	mu         sync.Mutex
 	utterances []string
+	ssml       []string // each utterance as Orca sent it
 	last       time.Time
 }
 
@@ -62,7 +63,7 @@ func (s *speech) serve(conn net.Conn) {
 		case "SPEAK":
 			fmt.Fprint(conn, "230 OK RECEIVING DATA\r\n")
 			ssml, _ := in.ReadDotBytes() // the next read reports a failure
-			s.record(html.UnescapeString(markup.ReplaceAllString(string(ssml), "")))
+			s.record(string(ssml))
 			answer = fmt.Sprintf("225-%d\r\n225 OK MESSAGE QUEUED\r\n", id)
 		case "CANCEL", "STOP":
 			s.record(cancel)
@@ -73,11 +74,12 @@ func (s *speech) serve(conn net.Conn) {
 	}
 }
 
-func (s *speech) record(text string) {
+func (s *speech) record(ssml string) {
+	text := html.UnescapeString(markup.ReplaceAllString(ssml, ""))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if text = strings.Join(strings.Fields(text), " "); text != "" {
-		s.utterances, s.last = append(s.utterances, text), time.Now()
+		s.utterances, s.ssml, s.last = append(s.utterances, text), append(s.ssml, ssml), time.Now()
 	}
 }
 

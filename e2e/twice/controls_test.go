@@ -173,6 +173,7 @@ var controls = []control{
 	{name: "Cancel planning", kind: "stop", reach: drafting(func(r *rig) { r.say("plan", "planning") }), then: state("cancelled"), asks: "stop"},
 	{name: "Cancel remaining", kind: "stop", reach: drafting(allowed("sleep", "executing")), then: state("cancelled"), asks: "stop"},
 	{name: "Deny and tell the agent", kind: "tell", reach: func(r *rig) { r.say("wrong", "awaiting_confirm") }, then: shows("Sorry"), asks: "deny all"},
+	{name: "Spell every value", kind: "spell", reach: after(asking("one"), the("dialog .yc-details > summary")), then: the(".yc-spelled")},
 	{name: "Retry", kind: "retry", reach: allowed("break", "failed"), then: shows("Trying again"), asks: "retry"},
 	{name: "Review", kind: "review", reach: func(r *rig) { drafting(nothing)(r); r.say("one", "awaiting_review") }, then: the("dialog[open]"), opens: true},
 

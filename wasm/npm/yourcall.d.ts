@@ -95,6 +95,8 @@ export interface AskCall {
   effect?: Effect;
   /** Verb and target, written by you and never by the model: "Delete report.pdf". */
   sentence?: string;
+  /** The arguments that a screen reader reads as they are, such as a message's text. Others are spelled. */
+  prose?: string[];
 }
 
 export interface AskOptions {

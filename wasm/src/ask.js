@@ -71,10 +71,11 @@ export async function ask(calls, options) {
  * @param {AskCall} call
  * @param {boolean} fixed whether to leave Edit out
  */
-function copyCall({ id, name, arguments: args = {}, effect, sentence = "" }, fixed) {
+function copyCall({ id, name, arguments: args = {}, effect, sentence = "", prose = [] }, fixed) {
   if (id == null || typeof name !== "string" || !name) throw new TypeError("each call needs an id and a name");
+  if (!Array.isArray(prose) || prose.some((item) => typeof item !== "string")) throw new TypeError("prose must be a list of argument names");
   const text = typeof args === "string" ? args.trim() ? args : "{}" : JSON.stringify(args, rejectNonJSON);
-  return { name, arguments: text, effect: effect && effects.includes(effect) ? effect : "", sentence: `${sentence}`, fixed };
+  return { name, arguments: text, effect: effect && effects.includes(effect) ? effect : "", sentence: `${sentence}`, prose: [...prose], fixed };
 }
 
 /**

@@ -49,11 +49,9 @@ func (m *Model) item(id string) ui.UI {
 			// Orca speaks a focused region's name and description, but not the elements in it. The
 			// description points inside the region, since the region's name would replace its text.
 			return el("div", attrs{"class", "yc-payload", "part", "payload", "role", "region", "tabindex", "0", "aria-label", region,
-				"aria-describedby", m.descriptionID(item) + m.noteID(item.Call), "data-id", id, "data-digest", item.Digest},
+				"aria-braillelabel", m.braille(item, region), "aria-describedby", m.descriptionID(item) + m.noteID(item.Call), "data-id", id, "data-digest", item.Digest},
 				el("div", attrs{"id", m.id(id + "-payload")}, m.payload(call), m.consent()),
-				when(!fitsDescription(item), func() ui.UI {
-					return el("span", attrs{"id", m.descriptionID(item), "hidden", "true"}, ui.Text(m.fallbackDescription(item)))
-				}),
+				m.description(item),
 				when(item.Whole(), func() ui.UI { return div("yc-payload-end") }))
 		}),
 		when(editing, func() ui.UI { return m.memo("", m.Version, func() ui.UI { return m.editor(item.Call) }) }),
@@ -62,7 +60,7 @@ func (m *Model) item(id string) ui.UI {
 		when(shown, func() ui.UI { return div("yc-preview", el("slot", attrs{"name", "preview-" + id})) }),
 		when(shown && q.Consent == nil, func() ui.UI {
 			edit := m.buttonLabel(item.Buttons.Edit, "dialog.edit")
-			return div("yc-more", m.details(call, name(m.Say("dialog.details"))), when(q.Complete && item.Editable(), func() ui.UI {
+			return div("yc-more", m.details(call, name(m.Say("dialog.details")), m.spelling(item)), when(q.Complete && item.Editable(), func() ui.UI {
 				return button("edit", edit, "class", "yc-quiet", "part", "button edit", "data-id", id, "aria-label", name(edit))
 			}))
 		}),

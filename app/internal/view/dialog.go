@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -103,6 +104,7 @@ func (m *Model) allow(item machine.Item, name string) ui.UI {
 		description += " " + m.id(item.ID+"-final")
 	}
 	return button("allow", m.buttonLabel(item.Buttons.Allow, "dialog.allow"), "class", class, "part", "button allow", "data-id", item.ID,
+		"aria-braillelabel", m.braille(item, cmp.Or(name, m.buttonLabel(item.Buttons.Allow, "dialog.allow"))),
 		"aria-label", name, "aria-describedby", description, "aria-disabled", unavailable(!m.Machine.CanAllow()))
 }
 

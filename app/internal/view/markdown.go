@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -20,9 +21,19 @@ func (m *Model) block(n, i int) ui.UI {
 	case continuesTable(m.Transcript.At(n).Blocks, i):
 		return el("div", nil)
 	case node.Tag == "table":
-		return el("div", a, m.wholeTable(n, i))
+		return el("div", a, m.fresh(m.wholeTable(n, i)))
 	}
-	return el("div", a, m.node(node))
+	return el("div", a, m.fresh(m.node(node)))
+}
+
+// fresh gives a changed block new elements while the page is translated. A translator swaps text
+// nodes for its own, so go-app would write new words to nodes that have left the page.
+func (m *Model) fresh(content ui.UI) ui.UI {
+	if !m.Translated {
+		return content
+	}
+	m.blocksDrawn++
+	return m.memo(strconv.Itoa(m.blocksDrawn), 0, func() ui.UI { return content })
 }
 
 func direction(node wire.Node) string {
@@ -56,7 +67,7 @@ func (m *Model) node(node wire.Node) ui.UI {
 	case "table":
 		return m.table(node, children)
 	case "code":
-		return el("code", attrs{"dir", "ltr"}, children...)
+		return el("code", attrs{"dir", "ltr", "translate", "no"}, children...)
 	case "math":
 		return el("span", attrs{"class", "yc-math", "dir", "ltr", "translate", "no"}, children...)
 	case "mark":
@@ -69,7 +80,7 @@ func (m *Model) node(node wire.Node) ui.UI {
 			bar = div("yc-code-bar", text("span", "yc-muted", node.Attr),
 				button("copy-code", m.Say("copy"), "class", "yc-quiet yc-copy", "aria-label", m.Say("copy.code")))
 		}
-		return el("div", attrs{"class", "yc-code", "part", "code", "dir", "ltr"}, bar, el("pre", nil, el("code", nil, children...)))
+		return el("div", attrs{"class", "yc-code", "part", "code", "dir", "ltr"}, bar, el("pre", attrs{"translate", "no"}, el("code", nil, children...)))
 	case "a":
 		if scheme, _, found := strings.Cut(strings.ToLower(node.Attr), ":"); found && (scheme == "https" || scheme == "http" || scheme == "mailto") {
 			return el("a", attrs{"href", node.Attr, "target", "_blank", "rel", "noopener noreferrer nofollow"}, children...)

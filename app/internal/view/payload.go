@@ -1,7 +1,10 @@
 package view
 
 import (
+	"slices"
 	"sort"
+	"strconv"
+	"sync"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -21,14 +24,14 @@ func rawStart(call wire.Call) int {
 func (m *Model) payload(call func() wire.Call) ui.UI {
 	c := call()
 	loading := len(c.Payload) < c.Pieces
-	return div(textIf(c.Pieces > longList, "yc-long"),
-		m.pieces(call, func(c wire.Call) []wire.Piece { return c.Payload[:rawStart(c)] }),
+	return el("div", attrs{"class", textIf(c.Pieces > longList, "yc-long"), "translate", "no"},
+		m.readablePieces(call),
 		when(loading, func() ui.UI { return text("p", "yc-muted", m.Say("payload.loading")) }),
 		when(!loading && rawStart(c) == 0 && c.Pieces > 0, func() ui.UI { return text("p", "yc-muted", m.Say("payload.none")) }),
 	)
 }
 
-func (m *Model) details(call func() wire.Call, name string) ui.UI {
+func (m *Model) details(call func() wire.Call, name string, more ...ui.UI) ui.UI {
 	c := call()
 	origin := toolName(c)
 	if c.Server != "" {
@@ -36,21 +39,36 @@ func (m *Model) details(call func() wire.Call, name string) ui.UI {
 	}
 	return el("details", attrs{"class", "yc-details", "class", textIf(c.Pieces > longList, "yc-long")},
 		el("summary", attrs{"aria-label", name}, ui.Text(m.Say("dialog.details"))),
-		text("p", "yc-origin", origin),
-		m.pieces(call, func(c wire.Call) []wire.Piece { return c.Payload[rawStart(c):] }),
+		el("div", attrs{"translate", "no"},
+			text("p", "yc-origin", origin),
+			m.pieces(c.Digest, len(c.Payload)-rawStart(c), func() []wire.Piece { return call().Payload[rawStart(call()):] })),
+		div("yc-slot", more...),
 	)
 }
 
-func (m *Model) pieces(call func() wire.Call, of func(wire.Call) []wire.Piece) ui.UI {
-	c := call()
-	return m.memo(c.Digest, len(of(c)), func() ui.UI {
+// pieces draws a list that only grows at its end for as long as its key stays the same.
+func (m *Model) pieces(key string, count int, all func() []wire.Piece) ui.UI {
+	return m.memo(key, count, func() ui.UI {
 		return m.rows(&list{
-			bounds:  func() (int, int) { return 0, len(of(call())) },
+			bounds:  func() (int, int) { return 0, len(all()) },
 			version: func(int, int) int { return 0 },
-			row:     func(i int) ui.UI { return m.piece(of(call())[i]) },
-			spans:   pieceSpans,
+			row: func(i int) ui.UI {
+				pieces := all()
+				return m.pieceUpTo(pieces[i], i+1 == len(pieces) || !pieces[i+1].Continues)
+			},
+			spans: pieceSpans,
 		})
 	})
+}
+
+func (m *Model) readablePieces(call func() wire.Call) ui.UI {
+	c := call()
+	pieces, all := readable(c)
+	if all && slices.ContainsFunc(pieces, inDiff) {
+		key := c.Digest + " outlined " + strconv.Itoa(m.WordingVersion)
+		return m.pieces(key, 0, sync.OnceValue(func() []wire.Piece { return m.outlined(pieces) }))
+	}
+	return m.pieces(c.Digest, len(pieces), func() []wire.Piece { pieces, _ := readable(call()); return pieces })
 }
 
 // label says in words what a diff also shows in colour.
@@ -76,19 +94,47 @@ func (m *Model) saidOr(phrase *words.Phrase, plain string) string {
 	return m.Catalogue.Say(*phrase)
 }
 
-func (m *Model) piece(piece wire.Piece) ui.UI {
+func (m *Model) piece(piece wire.Piece) ui.UI { return m.pieceUpTo(piece, true) }
+
+// pieceUpTo draws a piece, given whether its text ends with it.
+func (m *Model) pieceUpTo(piece wire.Piece, ends bool) ui.UI {
+	switch piece.Kind {
+	case sizePiece:
+		return text("p", "yc-piece yc-size", piece.Label)
+	case headingPiece:
+		return div("yc-piece", text("h3", "yc-change", piece.Label), text("div", "yc-in-words", piece.Text))
+	}
 	var heading ui.UI
 	switch label := m.label(piece); {
 	case piece.Kind == wire.Gap:
 		return text("div", "yc-piece yc-gap", label)
 	case label != "":
-		heading = text("div", "yc-label", label)
+		heading = div("yc-label", m.annotated(label, true, true)...)
 	}
-	body := div("yc-text", marked(m.saidOr(piece.Said, piece.Text))...)
+	value := piece.Kind == wire.Value || piece.Label != ""
+	body := div("yc-text", m.annotated(m.saidOr(piece.Said, piece.Text), value && !piece.Continues, value && ends)...)
 	if piece.Text == "" {
 		body = text("div", "yc-muted", m.Say("payload.empty"))
 	}
 	return el("div", attrs{"class", "yc-piece", "class", textIf(piece.Continues, "yc-continues"), "data-kind", string(piece.Kind)}, heading, body)
+}
+
+// annotated is marked, with a note on each look-alike letter and, if asked, on outer spaces. A note
+// is drawn by the style sheet, so it is seen and heard but is no part of the text.
+func (m *Model) annotated(value string, start, end bool) []ui.UI {
+	var nodes []ui.UI
+	done := 0
+	for run, note := range describe.Notes(value, start, end) {
+		if len(nodes) >= 2*maxMarks {
+			return append(nodes, ui.Text(m.noted(value[done:], false, end)))
+		}
+		if done += len(run); note.IsZero() {
+			nodes = append(nodes, marked(run)...)
+		} else {
+			nodes = append(nodes, el("mark", attrs{"class", "yc-mark yc-noted", "data-note", m.Catalogue.Say(note)}, ui.Text(describe.Marked(run))))
+		}
+	}
+	return nodes
 }
 
 func (m *Model) problem(call wire.Call) ui.UI {

@@ -31,11 +31,18 @@ type Model struct {
 	ScrolledUp bool
 	// EarlierAsked means that earlier messages have been asked for.
 	EarlierAsked bool
+	// SpellPresses counts, by a call's digest, how often the person has asked to have it spelled.
+	SpellPresses map[string]int
+	// Translated means that a page translator has been seen at work in a reply.
+	Translated bool
 
 	// Version changes with anything but the transcript, and WordingVersion with the wording.
 	Version, WordingVersion int
 
-	tail tail
+	tail   tail
+	speech speech
+	// blocksDrawn gives each block a key of its own while the page is translated.
+	blocksDrawn int
 }
 
 // Render draws the whole widget.

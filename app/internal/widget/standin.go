@@ -15,6 +15,8 @@ import (
 type Call struct {
 	Name, Arguments, Sentence string
 	Effect                    wire.Effect
+	// Prose names the arguments that are not spelled.
+	Prose []string
 	// Fixed takes Edit away, for a host that could not honour one.
 	Fixed bool
 }
@@ -45,7 +47,7 @@ func (s *standIn) ask(calls []Call, done func(verdicts []any)) {
 func (s *standIn) describe(i int) {
 	given := s.given[i]
 	s.calls[i] = describe.Call("c"+strconv.Itoa(i), given.Name, given.Arguments, given.Effect, given.Sentence)
-	s.calls[i].Fixed = given.Fixed
+	s.calls[i].Fixed, s.calls[i].Prose = given.Fixed, given.Prose
 }
 
 // firstPieces returns as many of a payload's pieces as fit in a number of bytes, and at least one.

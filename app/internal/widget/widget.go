@@ -90,6 +90,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.gestures = newGestures(e, func() bool { return w.dialog.isOpen }, focusMoving)
 	w.focus = newFocus(e, w.status, w.events, w.gestures)
 	controls := newControls(e)
+	handleSpelling(e, controls)
 	w.fields = newFields(e, controls, w.storage)
 	w.dialog = newDialog(e, controls, w.fields, w.focus, w.status, w.prose)
 	w.composer = &composer{env: e, storage: w.storage}
@@ -101,6 +102,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 		w.post(machine.Received{Event: wire.Event{Type: wire.Snapshot, State: &wire.State{Phase: wire.Idle}}})
 		return
 	}
+	watchForTranslator(e)
 	w.composer.listen(controls)
 	w.scroller.listen(controls)
 	w.settings.listen()

@@ -23,7 +23,7 @@ import (
 // its sentence and payload. Prepare changes nothing, and is safe for concurrent use.
 func (t *Tool) Prepare(ctx context.Context, arguments string) Prepared {
 	p := Prepared{Call: wire.Call{
-		Server: t.Server, Tool: t.Name, Effect: t.Effect, Buttons: t.Buttons, Note: t.note(),
+		Server: t.Server, Tool: t.Name, Effect: t.Effect, Buttons: t.Buttons, Note: t.note(), Prose: t.Prose,
 		Sentence:     describe.Sentence(t.Sentence, t.Name, arguments),
 		Doing:        describe.Doing(t.Doing, t.Name, arguments),
 		Irreversible: describe.Irreversible(t.Effect),

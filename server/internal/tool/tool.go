@@ -34,6 +34,9 @@ type Tool struct {
 	// Sentence and Doing are templates over the arguments: "Read {path}", "Reading {path}."
 	// Either may be empty. Built-in tools take theirs from the catalogue.
 	Sentence, Doing string
+	// Prose names the arguments that are read aloud as they are; the others are spelled. It is no
+	// part of the Fingerprint, since it changes nothing that a call does.
+	Prose []string
 	// Target names the argument that a permission is tied to. With none, a permission covers
 	// identical arguments only.
 	Target string

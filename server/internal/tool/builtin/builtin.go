@@ -71,11 +71,11 @@ func Open(config Config) ([]*tool.Tool, io.Closer, error) {
 			Description: "Run a shell command in the workspace folder, and return its output.",
 		}, text("cmd", "The command line.")),
 		builtin(tool.Tool{
-			Name: "send_message", Effect: wire.Sends, Target: "to", Run: w.toOutbox("send_message"), Note: outboxOnly,
+			Name: "send_message", Effect: wire.Sends, Target: "to", Prose: []string{"text"}, Run: w.toOutbox("send_message"), Note: outboxOnly,
 			Description: "Send a message, by putting it in the workspace's outbox folder.",
 		}, text("to", "The recipient."), text("text", "The whole message.")),
 		builtin(tool.Tool{
-			Name: "publish_post", Effect: wire.Sends, Run: w.toOutbox("publish_post"), Note: outboxOnly,
+			Name: "publish_post", Effect: wire.Sends, Prose: []string{"text"}, Run: w.toOutbox("publish_post"), Note: outboxOnly,
 			Buttons: wire.Buttons{
 				Allow: words.New("tools.button.publish"), Edit: words.New("tools.button.edit"), Deny: words.New("tools.button.scrap"),
 			},

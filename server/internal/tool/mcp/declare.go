@@ -75,7 +75,7 @@ func (s *server) checkOverrides() error {
 		schema, _ := offer.InputSchema.(map[string]any)
 		properties, listed := schema["properties"].(map[string]any)
 		o := s.overrides[offer.Name]
-		for _, argument := range []string{o.Target, o.Amount, o.Currency} {
+		for _, argument := range append([]string{o.Target, o.Amount, o.Currency}, o.Prose...) {
 			if argument != "" && listed && properties[argument] == nil {
 				return fmt.Errorf("tool %q has no argument %q", offer.Name, argument)
 			}
@@ -93,7 +93,7 @@ func (s *server) declare(offer *mcp.Tool) *tool.Tool {
 	o := s.overrides[offer.Name]
 	tool := &tool.Tool{
 		Server: s.name, Description: offer.Description, Schema: usableSchema(offer.InputSchema),
-		Sentence: o.Sentence, Doing: o.Doing, Target: o.Target, Amount: o.Amount, Currency: o.Currency,
+		Sentence: o.Sentence, Doing: o.Doing, Target: o.Target, Amount: o.Amount, Currency: o.Currency, Prose: o.Prose,
 		Run: func(ctx context.Context, call tool.Invocation) (string, error) {
 			return s.call(ctx, offer, call)
 		},

@@ -55,6 +55,7 @@ type override struct {
 	Currency             string       `json:"currency"`
 	Sentence             string       `json:"sentence"`
 	Doing                string       `json:"doing"`
+	Prose                []string     `json:"prose"`
 	Disabled             bool         `json:"disabled"`
 }
 
