@@ -35,6 +35,8 @@ func checkSubschema(gemini bool, value any) error {
 		return fmt.Errorf("the pattern %q must start with ^ and end with $", pattern)
 	case schema["type"] == "array" && schema["items"] == nil:
 		return fmt.Errorf("the array schema %v has no items", schema)
+	case gemini && schema["type"] == nil && schema["anyOf"] == nil && schema["nullable"] == nil:
+		return fmt.Errorf("the schema %v has no type", schema)
 	case gemini && hasTypes:
 		return fmt.Errorf("the type %v cannot be a list", schema["type"])
 	}

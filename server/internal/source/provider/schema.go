@@ -18,6 +18,8 @@ const (
 	maxSchemaDepth = 32
 	// maxRepeats keeps a length within what llama.cpp's grammars can repeat.
 	maxRepeats = 1000
+
+	anyScalar = `[{"type":"string"},{"type":"number"},{"type":"boolean"}]`
 )
 
 var (
@@ -304,12 +306,18 @@ func (a *schemaAdapter) write(s *schema) fields {
 		}
 	}
 	written.keep("required", encode(required))
-	if a.gemini && written["type"] == nil && members != nil {
+	switch {
+	case !a.gemini || written["type"] != nil || written["anyOf"] != nil: // Gemini wants a type everywhere
+	case members != nil:
 		written["type"] = encode("object")
+	case written["items"] != nil:
+		written["type"] = encode("array")
+	case written["nullable"] == nil:
+		written["anyOf"] = json.RawMessage(anyScalar)
 	}
 	// OpenAI and Gemini refuse an array that does not say what its items are.
 	if written["items"] == nil && strings.Contains(string(written["type"]), "array") {
-		written["items"] = encode(object{})
+		written["items"] = encode(a.write(newSchema()))
 	}
 	if s.notes != nil {
 		written["description"] = encode(strings.TrimSpace(written.text("description") + " (" + strings.Join(s.notes, "; ") + ")"))

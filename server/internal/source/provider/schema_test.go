@@ -22,7 +22,7 @@ func TestAPropertysSchemaIsAdapted(t *testing.T) {
 		{`{"maxLength":100000,"exclusiveMinimum":true}`, `{"description":"(maxLength: 100000; exclusiveMinimum: true)"}`, ``},
 		{`{"maximum":18446744073709551615}`, `{"maximum":18446744073709551615}`, ``},
 		{`{"type":"array","items":true}`, `{"items":{},"type":"array"}`, ``},
-		{`{"items":[{"type":"string"},true]}`, `{"description":"(types of the items, in order: [\"string\"])","items":{"anyOf":[{"type":"string"},{}]}}`, ``},
+		{`{"type":"array","items":[{"type":"string"},true]}`, `{"description":"(types of the items, in order: [\"string\"])","items":{"anyOf":[{"type":"string"},{}]},"type":"array"}`, ``},
 		{`{"allOf":[{"$ref":"#/$defs/a~1b"}],"title":"N"}`, `{"title":"N","type":"integer"}`, ``},
 		{`{"$ref":"https://elsewhere.test/s.json"}`, `{}`, ``},
 		{`{"$ref":"#/$defs/tree"}`, `{"properties":{"up":{"description":"(recursive: the same form as the value that holds it)","type":"object"}},"type":"object"}`, ``},
@@ -40,7 +40,11 @@ func TestAPropertysSchemaIsAdapted(t *testing.T) {
 		}
 		for gemini, want := range map[bool]string{false: test.want, true: test.gemini} {
 			adapted := schemaAdapter{gemini: gemini}.adapt([]byte(`{"properties":{"p":` + test.given + `},` + definitions + `}`))
-			if got := gjson.GetBytes(adapted["properties"], "p").Raw; got != want {
+			got := gjson.GetBytes(adapted["properties"], "p").Raw
+			if gemini { // TestNoSchemaFailsTheRequest checks that each schema has a type
+				got = strings.NewReplacer(`"anyOf":`+anyScalar+",", "", `"anyOf":`+anyScalar, "").Replace(got)
+			}
+			if got != want {
 				t.Errorf("%s, for Gemini %t:\n got %s\nwant %s", test.given, gemini, got, want)
 			}
 		}
