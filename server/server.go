@@ -104,11 +104,13 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 	g, err := runner.Open(runner.Config{Store: book, Source: agent, Log: config.Log, Config: gate.Config{
 		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
 		Expire: config.Expire, MaxSteps: config.MaxSteps, ContinueOnToolError: config.ContinueOnToolError, NoPermissions: hooks.NoPermissions,
+		MoreTools: tools.awaited(),
 	}})
 	if err != nil {
 		return nil, err
 	}
 	opened.add(func() error { g.Close(); return nil })
+	tools.sendLateTo(g)
 	return g, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/tool"
 	"github.com/yourcall/yourcall/server/internal/tool/builtin"
 	"github.com/yourcall/yourcall/server/internal/tool/mcp"
@@ -28,6 +29,17 @@ type toolset struct {
 	all []*tool.Tool
 	// settings holds, by tool name, what a permission is tied to besides the tool's declaration.
 	settings map[string]string
+	servers  *mcp.Servers // nil without an MCP file
+}
+
+// awaited reports whether more tools may arrive.
+func (s *toolset) awaited() bool { return s.servers != nil && s.servers.Awaited() }
+
+// sendLateTo has the tools that arrive after the start given to a pool.
+func (s *toolset) sendLateTo(pool *runner.Pool) {
+	if s.servers != nil {
+		s.servers.Retry(pool.AddTools)
+	}
 }
 
 // openTools gathers the program's own tools, the built-in ones and those of MCP servers.
@@ -81,11 +93,11 @@ func (s *toolset) addMCP(ctx context.Context, config Config, opened *closers) er
 	if log == nil {
 		log = slog.NewLogLogger(cmp.Or(config.Log, slog.Default()).Handler(), slog.LevelInfo).Writer()
 	}
-	tools, closer, err := mcp.Open(ctx, config.MCP, log)
+	servers, err := mcp.Open(ctx, config.MCP, log)
 	if err != nil {
 		return err
 	}
-	opened.add(closer.Close)
-	s.all = append(s.all, tools...)
+	opened.add(servers.Close)
+	s.all, s.servers = append(s.all, servers.Tools...), servers
 	return nil
 }

@@ -89,7 +89,7 @@ func (u *update) dropLapsed() (changed bool) {
 			continue
 		case k.Fingerprint != t.fingerprint && k.Fingerprint == t.earlierFingerprint:
 			k.Fingerprint = t.fingerprint
-		case k.Fingerprint != t.fingerprint:
+		case k.Fingerprint != t.fingerprint && (k.remote() || !u.rules.awaits(k.Name)):
 			k.refuse(words.New("gate.tool_changed"))
 		case k.Permission != "" && !covered:
 			k.Call.NoAnswer, k.Permission = false, ""

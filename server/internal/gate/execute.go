@@ -65,7 +65,7 @@ func (u *update) runNext() {
 
 // prepareToRun asks for a call's arguments, or passes over a call that cannot run on this server.
 func (u *update) prepareToRun(k *Call) {
-	unavailable := u.rules.Tool(k.Name, k.remote()).Unavailable
+	unavailable := u.rules.whyNotRunnable(k)
 	if k.remote() {
 		unavailable = words.New("cause.recording")
 	}

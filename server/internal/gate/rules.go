@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -25,6 +26,9 @@ type Config struct {
 	// Settings holds, by tool name, what gives a tool's calls their meaning beyond its schema,
 	// such as its workspace. When that changes, its permissions and waiting calls lapse.
 	Settings map[string]string
+	// MoreTools means that tools may still arrive, as from a server that is down. Until they have, a
+	// permission or a waiting call does not lapse just because its tool is missing.
+	MoreTools bool
 
 	Expire   time.Duration // how long a proposal waits
 	MaxSteps int           // responses of the agent in one turn
@@ -75,6 +79,46 @@ func NewRules(config Config, host string) (*Rules, error) {
 	return r, nil
 }
 
+// With returns rules that have more tools. The tools that were there stay as they are.
+func (r *Rules) With(tools []*tool.Tool, more bool) (*Rules, error) {
+	config := r.Config
+	config.Tools, config.MoreTools = slices.Concat(config.Tools, tools), more
+	return NewRules(config, r.host)
+}
+
+// awaits reports whether a tool is missing that may still arrive.
+func (r *Rules) awaits(name string) bool {
+	_, known := r.tools[name]
+	return r.MoreTools && !known
+}
+
+// Outdated reports whether a conversation should be given ToolsArrived. Work that is under way ends
+// under the rules that it began with.
+func (s State) Outdated(latest *Rules) bool { return s.rules != latest && !s.busy() }
+
+// ToolsArrived gives a conversation new rules. A waiting call that was shown as one to a missing tool
+// can no longer be allowed, since it would now do something.
+type ToolsArrived struct{ Rules *Rules }
+
+func (c ToolsArrived) apply(u *update) error {
+	if u.Outdated(c.Rules) {
+		u.rules = c.Rules
+		u.recheck()
+	}
+	return nil
+}
+
+// whyNotRunnable is the clause that says why an allowed call cannot run here, if it cannot.
+func (r *Rules) whyNotRunnable(k *Call) words.Phrase {
+	switch t := r.Tool(k.Name, k.remote()); {
+	case k.Fingerprint == t.fingerprint:
+		return t.Unavailable
+	case r.awaits(k.Name):
+		return words.New("mcp.cause.awaited")
+	}
+	return words.New("mcp.cause.other_tool")
+}
+
 // Tool finds what a call names. A remote call is one that the agent's own backend runs, so it is
 // never for one of the server's tools, whatever its name.
 func (r *Rules) Tool(name string, remote bool) Tool {
@@ -93,12 +137,12 @@ func (r *Rules) knows(name string) bool {
 	return known
 }
 
-// Review says what a server that starts must do about a stored permission. It lapses if its tool is
-// gone, or is no longer the tool that was allowed.
+// Review says what a server that starts, or gains tools, must do about a stored permission. It lapses if
+// its tool is gone, or is no longer the tool that was allowed.
 func (r *Rules) Review(p Permission, now time.Time) Writes {
 	own := r.Tool(p.Tool, false)
 	switch {
-	case p.Tool == "" || p.Fingerprint == own.fingerprint || p.Fingerprint == r.Tool(p.Tool, true).fingerprint:
+	case p.Tool == "" || r.awaits(p.Tool) || p.Fingerprint == own.fingerprint || p.Fingerprint == r.Tool(p.Tool, true).fingerprint:
 		return Writes{}
 	case p.Fingerprint == own.earlierFingerprint:
 		p.Fingerprint = own.fingerprint

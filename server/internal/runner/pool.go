@@ -11,11 +11,13 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/store"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 // Config is what a pool is made of.
@@ -30,7 +32,7 @@ type Config struct {
 
 // Pool holds the runners of the conversations that are in use. The others are only in the store.
 type Pool struct {
-	rules  *gate.Rules
+	rules  atomic.Pointer[gate.Rules] // the latest
 	store  store.Store
 	source source.Source
 	log    *slog.Logger
@@ -53,9 +55,10 @@ func Open(config Config) (*Pool, error) {
 		return nil, err
 	}
 	p := &Pool{
-		rules: rules, store: config.Store, source: config.Source, log: cmp.Or(config.Log, slog.Default()),
+		store: config.Store, source: config.Source, log: cmp.Or(config.Log, slog.Default()),
 		runners: map[string]*runner{}, byOwner: map[string]map[*runner]bool{}, alarms: map[string]*time.Timer{},
 	}
+	p.rules.Store(rules)
 	if err := p.reviewPermissions(); err != nil {
 		return nil, err
 	}
@@ -76,11 +79,48 @@ func Open(config Config) (*Pool, error) {
 func (p *Pool) reviewPermissions() error {
 	all, err := p.store.AllPermissions()
 	for _, permission := range all {
-		if writes := p.rules.Review(permission, time.Now()); err == nil && !writes.Empty() {
+		if writes := p.rules.Load().Review(permission, time.Now()); err == nil && !writes.Empty() {
 			err = p.store.Commit(&store.Change{Conversation: permission.Conversation, Owner: permission.Owner, Writes: writes})
 		}
 	}
 	return err
+}
+
+// AddTools offers tools that were not there at the start, and says whether more may come. Calls to it
+// must not overlap.
+func (p *Pool) AddTools(tools []*tool.Tool, more bool) {
+	rules := p.rules.Load()
+	taken := func(t *tool.Tool) bool {
+		clashes := slices.ContainsFunc(rules.Tools, func(other *tool.Tool) bool { return other.Name == t.Name })
+		if clashes {
+			p.log.Warn("leaving out a tool whose name is taken", "tool", t.Name, "server", t.Server)
+		}
+		return clashes
+	}
+	rules, err := rules.With(slices.DeleteFunc(slices.Clone(tools), taken), more)
+	if err != nil {
+		p.log.Error("new tools cannot be used", "error", err)
+		return
+	}
+	p.mu.Lock()
+	if p.closed {
+		p.mu.Unlock()
+		return
+	}
+	p.working.Add(1)
+	defer p.working.Done()
+	p.rules.Store(rules)
+	all := holdEach(maps.Values(p.runners))
+	p.mu.Unlock()
+
+	// A permission that this misses covers nothing, since its fingerprint is not its tool's.
+	if err := p.reviewPermissions(); err != nil {
+		p.log.Error("permissions could not be checked against new tools", "error", err)
+	}
+	for _, r := range all {
+		_ = r.locked(func() error { return r.readPermissions("") })
+		p.release(r)
+	}
 }
 
 // Close stops the turns that are under way and waits a little for their tools. It answers

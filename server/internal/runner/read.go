@@ -20,7 +20,7 @@ func (r *runner) load(newOwner string) error {
 	if err != nil {
 		return r.report(err)
 	}
-	state, err := gate.Restore(r.pool.rules, stored, rand.Text())
+	state, err := gate.Restore(r.pool.rules.Load(), stored, rand.Text())
 	if err != nil {
 		return r.report(err)
 	}

@@ -45,6 +45,9 @@ func (r *runner) locked(do func() error) error {
 				return err
 			}
 		}
+		if rules := r.pool.rules.Load(); r.state.Outdated(rules) {
+			_, _ = r.apply(gate.ToolsArrived{Rules: rules}) // a failure has been shown and logged, and the old rules stay
+		}
 		return do()
 	})
 	if errors.Is(err, errPanicked) {

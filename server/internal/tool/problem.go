@@ -145,8 +145,6 @@ func (f fault) clause(arguments any) words.Phrase {
 		return count("max_length", k.Want)
 	case *kind.Pattern:
 		return say("pattern", describe.Line(k.Want))
-	case *kind.Format:
-		return say("format", describe.Line(k.Want))
 	case *kind.MinItems:
 		return count("min_items", k.Want)
 	case *kind.MinProperties:

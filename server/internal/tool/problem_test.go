@@ -24,7 +24,6 @@ func TestASchemaFaultIsAPlainSentence(t *testing.T) {
 		{`{"minLength":3}`, `"x"`, "a must have at least 3 characters"},
 		{`{"maxLength":2}`, `"xyz"`, "a must have at most 2 characters"},
 		{`{"pattern":"^[A-Z]{3}$"}`, `"x"`, "a must match the pattern ^[A-Z]{3}$"},
-		{`{"format":"email"}`, `"x"`, "a must be a valid email"},
 		{`{"minItems":2}`, `[]`, "a must have at least 2 items"},
 		{`{"maxItems":1}`, `[1,2]`, "a must have at most 1 item"},
 		{`{"minProperties":1}`, `{}`, "a must not be empty"},

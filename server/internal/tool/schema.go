@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"net/url"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -51,9 +54,34 @@ func (s *schema) compile() (err error) {
 	if err := compiler.AddResource(address, s.document); err != nil {
 		return err
 	}
-	s.compiled, err = compiler.Compile(address)
+	if s.compiled, err = compiler.Compile(address); err == nil {
+		ignoreFormats(compiler, address+"#", s.document)
+	}
 	return err
 }
+
+// ignoreFormats makes "format" an annotation, as it is in current drafts. The validator enforces it in
+// older ones, often more strictly than the tool does, and has no switch for that.
+func ignoreFormats(compiler *jsonschema.Compiler, location string, value any) {
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			ignoreFormats(compiler, location+"/"+strconv.Itoa(i), item)
+		}
+	case map[string]any:
+		if _, has := value["format"].(string); has {
+			// The compiler gives back the part that it has already compiled.
+			if part, err := compiler.Compile(location); err == nil {
+				part.Format = nil
+			}
+		}
+		for name, member := range value {
+			ignoreFormats(compiler, location+"/"+url.PathEscape(pointerEscapes.Replace(name)), member)
+		}
+	}
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 // noLoader replaces the validator's own, which reads any file that a schema names.
 type noLoader struct{}

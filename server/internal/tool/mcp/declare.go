@@ -17,30 +17,37 @@ import (
 	"github.com/yourcall/yourcall/server/internal/tool/builtin"
 )
 
-// declare makes the gate's tools from what the servers offer and the file says.
-func (all servers) declare(logger *log.Logger) ([]*tool.Tool, error) {
-	wanted, taken := map[string]int{}, map[string]bool{}
+// names hands out the names by which the model knows tools. A name that is out never changes.
+type names struct {
+	wanted map[string]int // how many tools have it as their own
+	taken  map[string]bool
+}
+
+func newNames() names {
+	n := names{map[string]int{}, map[string]bool{}}
 	for _, name := range builtin.Names {
-		wanted[name]++
+		n.wanted[name]++
 	}
-	for _, s := range all {
+	return n
+}
+
+// declare makes the gate's tools from what servers offer and the file says.
+func (n names) declare(started []*server, logger *log.Logger) []*tool.Tool {
+	for _, s := range started {
 		for _, offer := range s.offered {
-			wanted[offer.Name]++
+			n.wanted[offer.Name]++
 		}
 	}
 	var declared []*tool.Tool
-	for _, s := range all {
-		if err := s.checkOverrides(); err != nil {
-			return nil, fmt.Errorf("server %q: %w", s.name, err)
-		}
+	for _, s := range started {
 		origin := s.origin()
 		for _, offer := range s.offered {
-			if s.overrides[offer.Name].Disabled {
+			if s.hides(offer.Name) {
 				continue
 			}
 			tool := s.declare(offer)
-			tool.Name, tool.Origin = freeName(s.name, offer.Name, wanted, taken), origin
-			taken[tool.Name] = true
+			tool.Name, tool.Origin = freeName(s.name, offer.Name, n.wanted, n.taken), origin
+			n.taken[tool.Name] = true
 			if err := tool.Check(); err != nil {
 				logger.Printf("MCP server %q: leaving out %v", s.name, err)
 				continue
@@ -48,7 +55,7 @@ func (all servers) declare(logger *log.Logger) ([]*tool.Tool, error) {
 			declared = append(declared, tool)
 		}
 	}
-	return declared, nil
+	return declared
 }
 
 var invalidInName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)

@@ -90,7 +90,8 @@ type session struct {
 	tools   []*tool.Tool
 	err     error
 	close   func() error
-	servers servers
+	servers []*server
+	set     *Servers
 
 	mu  sync.Mutex
 	log strings.Builder
@@ -122,10 +123,9 @@ func open(t *testing.T, content string) *session {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel() // the servers must outlive it
-	all, closer, err := Open(ctx, file, s)
-	if s.tools, s.err = all, err; err == nil {
-		s.close, s.servers = closer.Close, closer.(servers)
-		t.Cleanup(func() { closer.Close() })
+	if s.set, s.err = Open(ctx, file, s); s.err == nil {
+		s.tools, s.close, s.servers = s.set.Tools, s.set.Close, s.set.all
+		t.Cleanup(func() { s.set.Close() })
 	}
 	return s
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
+const versionHeader, sessionHeader = "Mcp-Protocol-Version", "Mcp-Session-Id"
+
 func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 	address, err := url.Parse(s.URL)
 	if err != nil {
@@ -43,7 +45,7 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 	return &mcp.StreamableClientTransport{
 		Endpoint: s.URL, DisableStandaloneSSE: true,
 		HTTPClient: &http.Client{
-			Transport: &sender{pool, s.Headers, requestsCtx},
+			Transport: &sender{pool, s.Headers, &l.version, requestsCtx},
 			CheckRedirect: func(next *http.Request, via []*http.Request) error {
 				if next.URL.Host != address.Host || next.URL.Scheme != address.Scheme || len(via) > 3 {
 					return words.New("mcp.cause.redirect")
@@ -57,7 +59,8 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 // sender adds the file's headers to each request, and ends it with the link.
 type sender struct {
 	pool        http.RoundTripper
-	headers     map[string]string
+	headers     map[string]scalar
+	version     *atomic.Pointer[string]
 	requestsCtx context.Context
 }
 
@@ -67,7 +70,11 @@ func (s *sender) RoundTrip(request *http.Request) (*http.Response, error) {
 	context.AfterFunc(ctx, func() { stop() })
 	request = request.Clone(ctx)
 	for name, value := range s.headers {
-		request.Header.Set(name, value)
+		request.Header.Set(name, string(value))
+	}
+	// The SDK tells only a connection of its own what was agreed, and exactConnection is in between.
+	if version := s.version.Load(); version != nil && request.Header.Get(versionHeader) == "" {
+		request.Header.Set(versionHeader, *version)
 	}
 	// Only a call's first request carries it. Later ones resume its reply, or cancel it.
 	if d, ok := ctx.Value(deliveryKey{}).(*delivery); ok && !d.begun.Swap(true) {
@@ -82,6 +89,10 @@ type delivery struct {
 	begun atomic.Bool
 	// refused means that no connection was made, or that the server answered with a 4xx status.
 	refused atomic.Bool
+	// sessionGone means that the server no longer knows the session, as after a restart.
+	sessionGone atomic.Bool
+	// taken means that the server began to answer.
+	taken atomic.Bool
 }
 
 type deliveryKey struct{}
@@ -95,6 +106,14 @@ func (d *delivery) send(pool http.RoundTripper, request *http.Request) (*http.Re
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 	response, err := pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
-	d.refused.Store(!connected.Load() || err == nil && response.StatusCode/100 == 4)
+	status := 0
+	if err == nil {
+		status = response.StatusCode
+	}
+	d.refused.Store(!connected.Load() || status/100 == 4)
+	d.sessionGone.Store(status == http.StatusNotFound && request.Header.Get(sessionHeader) != "")
+	d.taken.Store(status/100 == 2)
+	// After these redirects, the next request carries the call.
+	d.begun.Store(status != http.StatusTemporaryRedirect && status != http.StatusPermanentRedirect)
 	return response, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,6 +26,8 @@ var minStartTimeout = 30 * time.Second
 type link struct {
 	session *mcp.ClientSession
 	tools   []*mcp.Tool
+	// version is the protocol version that the server named when the session began.
+	version atomic.Pointer[string]
 	// lifetime ends when the link is dropped, which frees its process or connections.
 	lifetime context.Context
 	drop     context.CancelFunc
@@ -88,7 +91,7 @@ func (s *server) connect(ctx context.Context) (*link, error) {
 	s.running.Add(1)
 	l.tools, err = withTimeout(ctx, max(s.timeout, minStartTimeout), func(ctx context.Context) (_ []*mcp.Tool, err error) {
 		defer s.running.Done()
-		if l.session, err = client.Connect(ctx, transport, nil); err != nil {
+		if l.session, err = client.Connect(ctx, exactTransport{transport, l}, nil); err != nil {
 			return nil, err
 		}
 		s.running.Go(func() {

@@ -142,8 +142,8 @@ func TestCancellingTellsTheServer(t *testing.T) {
 
 func TestAFailureAtStartUp(t *testing.T) {
 	s := open(t, `{"mcpServers":{"db":{STDIO(broken)}}}`)
-	s.expect(s.err, `mcp.json: the MCP server "db" did not start: it stopped (exit status 3), and last wrote: no database`)
-	s.expect(open(t, `{"mcpServers":{"a":{STDIO(chatty)}}}`).err, "something other than MCP")
+	s.expect(s.logged(), `mcp.json: the MCP server "db" did not start: it stopped (exit status 3), and last wrote: no database`)
+	s.expect(open(t, `{"mcpServers":{"a":{STDIO(chatty)}}}`).logged(), "something other than MCP")
 
 	s = open(t, `{"mcpServers":{"db":{STDIO(broken)},"a":{STDIO(ok)}}}`)
 	s.expect(s.run("echo", `{}`), "{}")
@@ -151,7 +151,7 @@ func TestAFailureAtStartUp(t *testing.T) {
 
 	defer func(usual time.Duration) { minStartTimeout = usual }(minStartTimeout)
 	minStartTimeout = 0
-	s.expect(open(t, `{"mcpServers":{"a":{STDIO(silent),"timeout":0.1}}}`).err, "did not start: it gave no answer in 100ms")
+	s.expect(open(t, `{"mcpServers":{"a":{STDIO(silent),"timeout":0.1}}}`).logged(), "did not start: it gave no answer in 100ms")
 }
 
 func TestHTTP(t *testing.T) {
@@ -188,7 +188,7 @@ func TestHTTP(t *testing.T) {
 		s.expect(s.run("echo", `{}`), `unknown: the MCP server "a" failed: it gave no answer in 100ms`)
 		close(release)
 		_ = s.close()
-		s.expect(open(t, `{"servers":{"a":{"url":"`+server.URL+`"}}}`).err, "Unauthorized")
+		s.expect(open(t, `{"servers":{"a":{"url":"`+server.URL+`"}}}`).logged(), "Unauthorized")
 		for session := range backend.Sessions() {
 			session.Close()
 		}
@@ -229,7 +229,7 @@ func TestHeadersDoNotFollowARedirect(t *testing.T) {
 	server := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusTemporaryRedirect))
 	defer server.Close()
 	s := open(t, `{"servers":{"a":{"url":"`+server.URL+`","headers":{"X-Key":"fake"}}}}`)
-	s.expect(s.err, "redirects elsewhere")
+	s.expect(s.logged(), "redirects elsewhere")
 }
 
 func TestTheRealFilesystemServer(t *testing.T) {

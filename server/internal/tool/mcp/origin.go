@@ -20,7 +20,7 @@ func (e *entry) origin() string {
 		folder := realPath(e.Cwd)
 		var args []string
 		for _, arg := range e.Args {
-			args = append(args, withoutPassword(arg))
+			args = append(args, withoutPassword(string(arg)))
 		}
 		facts = []any{e.Command, program(e.Command, folder), args, folder, withoutSecrets(e.Env)}
 	}
@@ -55,13 +55,13 @@ func realPath(name string) string {
 var secretName = regexp.MustCompile(`(?i)(key|key_id|token|secret|password|passwd|authorization|cookie|(^|[_-])(pass|pat|auth))$`)
 
 // withoutSecrets keeps the name of each variable or header, and its value unless that is a secret.
-func withoutSecrets(values map[string]string) map[string]string {
+func withoutSecrets(values map[string]scalar) map[string]string {
 	kept := map[string]string{}
 	for name, value := range values {
 		if secretName.MatchString(name) {
 			value = ""
 		}
-		kept[name] = withoutPassword(value)
+		kept[name] = withoutPassword(string(value))
 	}
 	return kept
 }

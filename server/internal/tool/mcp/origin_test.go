@@ -13,7 +13,7 @@ func originOf(t *testing.T, keys string) string {
 	if err := os.WriteFile("mcp.json", []byte(`{"mcpServers":{"a":{`+keys+`}}}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	entries, err := readFile("mcp.json")
+	entries, _, err := readFile("mcp.json")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,8 +1,11 @@
 package mcp
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,9 +24,8 @@ func read(result *mcp.CallToolResult) (words.Phrase, error) {
 	for _, content := range result.Content {
 		parts = append(parts, asText(content))
 	}
-	if len(parts) == 0 && result.StructuredContent != nil {
-		structured, _ := json.Marshal(result.StructuredContent) // it was decoded from JSON
-		parts = append(parts, words.Plain(string(structured)))
+	if structured, ok := result.StructuredContent.(string); ok && !repeats(structured, parts) { // see exactTransport
+		parts = append(parts, words.Plain(structured))
 	}
 	output := tool.Lines(parts...)
 	if text := output.Text; len(text) > maxBytes { // the transcript never shows this far
@@ -50,11 +52,39 @@ func asText(content mcp.Content) words.Phrase {
 	case *mcp.AudioContent:
 		return words.Counted("mcp.content.media", len(c.Data), "type", c.MIMEType)
 	case *mcp.ResourceLink:
-		return words.New("mcp.content.link", "address", c.URI)
+		link := words.New("mcp.content.link", "address", c.URI)
+		if about := strings.TrimSpace(cmp.Or(c.Title, c.Name) + "\n" + c.Description); about != "" {
+			return tool.Lines(link, words.Plain(about))
+		}
+		return link
 	case *mcp.EmbeddedResource:
 		if c.Resource != nil && c.Resource.Blob == nil {
 			return words.Plain(c.Resource.Text)
 		}
 	}
 	return words.New("mcp.content.other")
+}
+
+// repeats reports whether a text part already says all that the structured content does. Servers
+// tend to copy it there, or to wrap their text in an object of one member.
+func repeats(structured string, parts []words.Phrase) bool {
+	whole := exactValue(structured)
+	wrapper, _ := whole.(map[string]any)
+	return slices.ContainsFunc(parts, func(part words.Phrase) bool {
+		for _, name := range []string{"result", "content"} {
+			if len(wrapper) == 1 && wrapper[name] == any(part.Text) {
+				return true
+			}
+		}
+		return reflect.DeepEqual(whole, exactValue(part.Text))
+	})
+}
+
+// exactValue decodes JSON with its numbers as they were written. It is nil for any other text.
+func exactValue(text string) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if decoder.UseNumber(); json.Valid([]byte(text)) {
+		_ = decoder.Decode(&value)
+	}
+	return value
 }

@@ -63,9 +63,20 @@ func (s *server) connected(ctx context.Context) (*link, error) {
 	return s.link, nil
 }
 
-// call sends a call once. Whatever goes wrong, it is not sent again. Its error says whether the
-// call was never sent, or has no reply; any other is the server's own answer.
+// call sends a call. It goes again only to a new session, once, after the server has said that it does
+// not know the old one, and so cannot have run it.
 func (s *server) call(ctx context.Context, offer *mcp.Tool, call tool.Invocation) (string, error) {
+	var first delivery
+	result, err := s.send(ctx, offer, call, &first)
+	if first.sessionGone.Load() && errors.Is(err, tool.ErrNothingDone) {
+		return s.send(ctx, offer, call, &delivery{})
+	}
+	return result, err
+}
+
+// send sends a call once. Its error says whether the call was never taken, or has no reply; any other
+// is the server's own answer.
+func (s *server) send(ctx context.Context, offer *mcp.Tool, call tool.Invocation, sent *delivery) (string, error) {
 	link, err := s.connected(ctx)
 	switch {
 	case ctx.Err() != nil:
@@ -75,7 +86,6 @@ func (s *server) call(ctx context.Context, offer *mcp.Tool, call tool.Invocation
 	case !slices.ContainsFunc(link.tools, func(now *mcp.Tool) bool { return sameDeclaration(now, offer) }):
 		return "", tool.NothingDone(s.say("mcp.changed", "name", offer.Name))
 	}
-	var sent delivery
 	result, err := withTimeout(sent.watch(ctx), s.timeout, func(ctx context.Context) (*mcp.CallToolResult, error) {
 		return link.session.CallTool(ctx, &mcp.CallToolParams{Name: offer.Name, Arguments: call.Arguments})
 	})
@@ -86,10 +96,12 @@ func (s *server) call(ctx context.Context, offer *mcp.Tool, call tool.Invocation
 		return call.Result(output), err
 	case ctx.Err() != nil:
 		return "", tool.Interrupted(ctx)
-	case errors.As(err, &answer) && answer.Code != undelivered:
-		return "", tool.Failure(s.say("mcp.answered", "message", answer.Message))
 	case sent.refused.Load():
 		return "", tool.NothingDone(s.failure("mcp.not_taken", link.abandon(err)))
+	case sent.taken.Load() && errors.Is(err, &jsonrpc.Error{Code: undelivered}):
+		// The reply broke off, and the error is about the request that tried to take it up again.
+	case errors.As(err, &answer) && answer.Code != undelivered:
+		return "", tool.Failure(s.say("mcp.answered", "message", answer.Message))
 	}
 	return "", tool.OutcomeUnknown(s.failure("mcp.failed", link.abandon(err)))
 }

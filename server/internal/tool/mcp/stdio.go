@@ -23,10 +23,13 @@ func (s *server) overStdio(l *link) (mcp.Transport, error) {
 		return nil, words.New("mcp.cause.cwd", "problem", err.Error())
 	}
 	processCtx, kill := context.WithCancel(context.Background())
-	cmd := child.Command(processCtx, s.Command, s.Args...)
+	cmd := child.Command(processCtx, s.Command)
+	for _, arg := range s.Args {
+		cmd.Args = append(cmd.Args, string(arg))
+	}
 	cmd.Dir = s.Cwd
 	for name, value := range s.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
+		cmd.Env = append(cmd.Env, name+"="+string(value))
 	}
 	// With pipes of our own, Wait does not close them before a last answer has been read.
 	output, stdout := io.Pipe()
