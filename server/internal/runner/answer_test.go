@@ -251,7 +251,7 @@ func TestExpiryRunsNothing(t *testing.T) {
 			w.equal("warning", chat.State.Proposal.Warning.Text, c.warning)
 			chat.do(wire.Request{Type: wire.Extend, Proposal: answer.Proposal}).expect("awaiting_confirm/extended")
 			w.equal("still warned", chat.State.Proposal.Warning != nil, false)
-			chat.after(w.pool.rules.Expire - 1).expect("awaiting_confirm/expiring").after(1).expect("cancelled/expired")
+			chat.after(w.pool.rules.Load().Expire - 1).expect("awaiting_confirm/expiring").after(1).expect("cancelled/expired")
 			w.equal("sentences", []string{chat.State.Detail.Text, chat.Entries[3].Notice.Text}, []string{c.outcome, c.outcome})
 			chat.do(answer).expect("rejected gate.stale").expectLines("none skipped", "none skipped")
 			w.expectRuns()

@@ -49,7 +49,7 @@ func TestAToolThatArrivesLate(t *testing.T) {
 	})
 	inWorld(t, "loses both if it has changed", func(w *world) {
 		chat, late := restart(w)
-		late.Origin = "elsewhere"
+		late.Effect = wire.Deletes
 		w.arrive(late)
 		chat.allow(wire.Once).allow(wire.Once).expect("rejected gate.not_allowable")
 		w.equal("permissions", len(chat.Permissions), 0)

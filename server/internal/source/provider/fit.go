@@ -15,10 +15,10 @@ import (
 
 // divisors has an entry for each time that a request may be sent again: how many times shorter
 // its history gets, if the model has not said how much fits.
-var divisors = []int{2, 3, 4, 8}
+var divisors = []int{2, 3, 4, 3}
 
 // lastTry is the most history that the last of those requests has, which suits the smallest models.
-const lastTry = 1500 * unitsPerToken
+const lastTry = 2500 * unitsPerToken
 
 // fit is how a conversation is made to fit its model's context. Each response's state passes it on,
 // so that it outlasts a restart and the next request starts with the same bytes.
@@ -59,9 +59,13 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 	}
 	for resent := 0; ; resent++ {
 		a := &attempt{history: f.apply(request.History), fit: f}
-		reply, err := s.sendAndTell(ctx, request, a, f.cuts != before.cuts, emit)
+		heard := false // reasoning counts: the person may have seen it
+		reply, err := s.sendAndTell(ctx, request, a, f.noticeSince(before.cuts), func(event stream.Event) {
+			heard = true
+			emit(event)
+		})
 		o, refused := overflowIn(a.status, a.refusal)
-		if !refused || ctx.Err() != nil {
+		if !refused || heard || ctx.Err() != nil {
 			return reply, err
 		}
 		if size := weighAll(a.history); resent < len(divisors) {
@@ -80,17 +84,25 @@ func hasApproval(m source.Message) bool {
 	return slices.ContainsFunc(m.Calls, func(c source.Call) bool { return c.Outcome == source.Approved })
 }
 
-// sendAndTell tells the person of new cuts once the model has taken the request, at most once a turn.
-func (s *live) sendAndTell(ctx context.Context, request source.Request, a *attempt, newCuts bool, emit func(stream.Event)) (source.Reply, error) {
+// noticeSince says what is new to the person: a kind of cut that there was not before, or a result
+// that the model never gets whole. That more of the past has gone is not.
+func (c *cuts) noticeSince(before cuts) words.Phrase {
+	switch {
+	case c.Dropped > 0 && before.Dropped == 0, c.Oversize > 0 && before.Oversize == 0 && before.Dropped == 0:
+		return words.New("context.messages_cut")
+	case *c != before && before == cuts{}, c.Clipped > before.Clipped && c.ClipTo > stub:
+		return words.New("context.results_cut")
+	}
+	return words.Phrase{}
+}
+
+// sendAndTell gives the person a notice, if there is one, once the model has taken the request, at most once a turn.
+func (s *live) sendAndTell(ctx context.Context, request source.Request, a *attempt, notice words.Phrase, emit func(stream.Event)) (source.Reply, error) {
 	turn := request.History[lastFromUser(request.History)].ID
-	if !newCuts || a.fit.Told == turn || request.Notify == nil {
+	if notice.IsZero() || a.fit.Told == turn || request.Notify == nil {
 		return s.send(ctx, request, a, emit)
 	}
 	a.fit.Told = turn
-	notice := words.New("context.results_cut")
-	if a.fit.Dropped > 0 || a.fit.Oversize > 0 {
-		notice = words.New("context.messages_cut")
-	}
 	tell := sync.OnceFunc(func() { request.Notify(notice) })
 	reply, err := s.send(ctx, request, a, func(event stream.Event) {
 		tell()
