@@ -27,6 +27,9 @@ func startOllama(t *testing.T) *program {
 func TestOllama(t *testing.T) {
 	ollama := startOllama(t)
 	t.Run("the main job", func(t *testing.T) { mainJob(openChat(t, ollama)) })
+	for _, kind := range []string{"openai-responses", "anthropic"} {
+		t.Run("the main job with "+kind, func(t *testing.T) { mainJob(openChat(t, ollama, "--provider", kind)) })
+	}
 	t.Run("odd schemas", func(t *testing.T) { openChat(t, ollama, oddSchemas(t)...) })
 	t.Run("a model without tools", func(t *testing.T) {
 		c := greet(t, ollama, "--model", "no-tools")
