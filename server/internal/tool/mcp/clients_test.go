@@ -25,9 +25,9 @@ func TestAnEntryThatCannotWorkIsSkippedByName(t *testing.T) {
 
 func TestOtherClientsKeysTakeToolsAwayAndAllowNone(t *testing.T) {
 	for keys, want := range map[string]string{
-		`"tools":["echo","fail"],"autoApprove":["echo"],"alwaysAllow":["fail"],"trust":true,"allowedTools":["echo"]`:     "echo::true fail::true",
-		`"tools":["*"],"disabledTools":["die","e*","gone"],"excludeTools":["n*","read_file"],"disabled_tools":["spawn"]`: "fail::true hang::true",
-		`"includeTools":["echo","die(now)"],"excludeTools":["echo"]`:                                                     "die::true",
+		`"tools":["echo","fail"],"autoApprove":["echo"],"alwaysAllow":["fail"],"trust":true,"allowedTools":["echo"]`: "echo::true fail::true",
+		`"tools":["*"],"disabledTools":[" Die ","e*"],"excludeTools":["n*","read_file"],"disabled_tools":["spawn"]`:  "fail::true hang::true",
+		`"includeTools":["echo","die(now)"],"excludeTools":["echo"]`:                                                 "die::true",
 		`"enabled_tools":["notes.add"]`: "notes_add::true",
 		`"tools":[]`:                    "",
 	} {
@@ -35,6 +35,11 @@ func TestOtherClientsKeysTakeToolsAwayAndAllowNone(t *testing.T) {
 			t.Errorf("%s: got %q, %v", keys, s.summary(), s.err)
 		}
 	}
+}
+
+func TestAMisspeltDisabledToolGetsAWarning(t *testing.T) {
+	s := open(t, `{"mcpServers":{"a":{STDIO(ok),"disabledTools":["ecko"]}}}`)
+	s.expect(s.logged(), `the file disables "ecko", but it has no such tool`)
 }
 
 func TestAnEditorsFileIsReadAsTheEditorWould(t *testing.T) {

@@ -40,6 +40,11 @@ func (n names) declare(started []*server, logger *log.Logger) []*tool.Tool {
 	}
 	var declared []*tool.Tool
 	for _, s := range started {
+		for _, pattern := range s.disabledTools() {
+			if !slices.ContainsFunc(s.offered, func(offer *mcp.Tool) bool { return matches(pattern, offer.Name) }) {
+				logger.Printf("MCP server %q: the file disables %q, but it has no such tool; check the spelling", s.name, pattern)
+			}
+		}
 		origin := s.origin()
 		for _, offer := range s.offered {
 			if s.hides(offer.Name) {

@@ -50,6 +50,8 @@ type entry struct {
 	overrides map[string]override
 	// listed is Tools where that is a list of the only tools to offer.
 	listed []string
+	// excludedInFile are the tools that the file disables for all its servers.
+	excludedInFile []string
 }
 
 // scalar is text that a file may also write as a number, true or false.
@@ -102,15 +104,23 @@ func (e *entry) complete(folder string, known variables) error {
 
 // hides reports whether the file keeps a tool from the model.
 func (e *entry) hides(name string) bool {
-	names := func(pattern string) bool {
-		pattern, _, _ = strings.Cut(pattern, "(") // Gemini CLI lets arguments follow
-		matches, _ := path.Match(pattern, name)
-		return matches || pattern == name || pattern == "*"
-	}
+	names := func(pattern string) bool { return matches(pattern, name) }
 	leavesOut := func(only []string) bool { return only != nil && !slices.ContainsFunc(only, names) }
 	return e.overrides[name].Disabled ||
-		slices.ContainsFunc(slices.Concat(e.DisabledTools, e.DisabledSnake, e.ExcludeTools), names) ||
+		slices.ContainsFunc(slices.Concat(e.disabledTools(), e.excludedInFile), names) ||
 		slices.ContainsFunc([][]string{e.listed, e.IncludeTools, e.EnabledTools, e.EnabledSnake}, leavesOut)
+}
+
+func (e *entry) disabledTools() []string {
+	return slices.Concat(e.DisabledTools, e.DisabledSnake, e.ExcludeTools)
+}
+
+// matches reports whether an item in a list of tools stands for a name.
+func matches(pattern, name string) bool {
+	pattern, _, _ = strings.Cut(pattern, "(") // Gemini CLI lets arguments follow
+	pattern, name = strings.ToLower(strings.TrimSpace(pattern)), strings.ToLower(name)
+	matched, _ := path.Match(pattern, name)
+	return matched || pattern == name || pattern == "*"
 }
 
 func (e *entry) readTimeout() error {

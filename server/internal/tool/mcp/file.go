@@ -57,7 +57,7 @@ func readFile(file string) (entries []*entry, skipped []error, err error) {
 			continue
 		}
 		if err == nil {
-			e.ExcludeTools = append(e.ExcludeTools, top.ExcludeTools...)
+			e.excludedInFile = top.ExcludeTools
 			err = e.complete(filepath.Dir(file), known)
 		}
 		if err != nil {
