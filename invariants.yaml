@@ -237,6 +237,12 @@
   rationale: A no is final. LangGraph's adapters wrap several answers in one object, which counts as true.
   test: server/internal/source/provider/resume_test.go:TestOneUnsafeNoOfSeveralResumesNothing
 
+- id: a-backends-call-is-never-the-clients
+  file: server/internal/source/stream/interrupt.go
+  pattern: 'c\.approval = bystander; bystander == ""'
+  rationale: A call that is left with no approval runs the server's own tool of that name, in the backend's place.
+  test: server/internal/source/provider/frameworks_test.go:TestOnlyAClientsCallIsLeftToTheClient
+
 - id: a-thread-that-was-left-stays-left
   file: server/internal/source/provider/resume.go
   pattern: 'current\.mayHaveMoved'

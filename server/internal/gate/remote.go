@@ -59,6 +59,8 @@ func (u *update) callRan(event stream.Event) {
 	switch {
 	case begun && (k == nil || !k.open()):
 		return
+	case event.Withdrawn:
+		u.putOff(k, event)
 	case u.remoteEnded(event):
 		if k != nil { // the backend announced the approved call again before it ran it
 			u.head.Step.remove(k)
@@ -77,6 +79,23 @@ func (u *update) callRan(event stream.Event) {
 		// Nothing is left to ask about or to wait for. Any later call makes a new proposal.
 		u.head.Step.renew(u.newID("prop"))
 		u.enter(wire.Streaming, wire.Continued, nil)
+	}
+}
+
+// putOff drops a call that the backend has withdrawn. One that is on show stays, as skipped.
+func (u *update) putOff(k *Call, event stream.Event) {
+	switch {
+	case k == nil:
+	case u.head.Phase != wire.AwaitingConfirm:
+		u.head.Step.remove(k)
+	default:
+		k.Name, k.ProviderID, k.Ended = event.Name, event.ID, true
+		u.adopt(k, u.rules.Tool(k.Name, true).describe(event.Arguments))
+		k.Call.Problem, k.Call.Covers, k.Call.NoAnswer = nil, nil, true
+		k.Authority = wire.NotAllowed
+		k.settle(wire.Skipped, source.Dropped, "This call was put off, and has not run.")
+		k.because(words.New("cause.put_off"))
+		u.showCalls(k)
 	}
 }
 

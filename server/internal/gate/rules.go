@@ -11,6 +11,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/digest"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
@@ -128,6 +129,9 @@ func (r *Rules) Tool(name string, remote bool) Tool {
 	missing := tool.Missing(name)
 	if remote {
 		missing.Server, missing.Unavailable = cmp.Or(r.host, missing.Server), words.Phrase{}
+		if name == stream.Confirmation {
+			missing.Sentence, missing.Doing = "backend.confirm", "backend.confirming"
+		}
 	}
 	return Tool{Tool: missing, fingerprint: digest.Parts("missing", missing.Server, fmt.Sprint(remote))}
 }

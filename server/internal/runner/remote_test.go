@@ -91,3 +91,19 @@ func TestACallThatTheBackendRanIsNeverShownAsApproved(t *testing.T) {
 		w.expectRuns(sendA)
 	})
 }
+
+func TestACallThatTheBackendWithdrawsNeverRunsHere(t *testing.T) {
+	withdrawn := stream.Event{Kind: stream.CallRan, ID: "call_0", Name: "search", Arguments: `{"to":"a"}`, Withdrawn: true}
+	inWorld(t, "and leaves no line", func(w *world) {
+		w.agent(response{begin(0, searchA), withdrawn, "Later."})
+		w.equal("lines", len(w.open().send("go").expectPhase(wire.Idle).Steps()), 0)
+		w.expectRuns()
+	})
+	inWorld(t, "and stays in a dialog that has shown it", func(w *world) {
+		w.agent(response{calls(searchA, sendA), 2 * time.Second, withdrawn})
+		chat := w.open().send("go").after(2 * time.Second)
+		w.equal("listed", len(chat.State.Proposal.Calls), 2)
+		chat.allow(wire.Once).expectLines("none skipped", "allowed done")
+		w.expectRuns(sendA)
+	})
+}

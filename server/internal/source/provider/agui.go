@@ -10,6 +10,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // agUIBody is a RunAgentInput. Messages keep the ids that the backend gave them, by which one
@@ -47,7 +48,7 @@ func agUIBody(s *live, r prepared) (object, error) {
 }
 
 func agUIReply(m message, ids uniqueIDs, resultToCome func(*call) bool) []object {
-	var messages, calls, results []object
+	var messages, calls, results, refusals []object
 	var reply object
 	replyID := ""
 	end := func() {
@@ -76,6 +77,12 @@ func agUIReply(m message, ids uniqueIDs, resultToCome func(*call) bool) []object
 			maps.Copy(reply, p.Extra.with(nil))
 		case callPart:
 			c := p.call
+			if interruptOf(c).Binding.Question {
+				if text := refusalOf(c); text != "" {
+					refusals = append(refusals, object{"id": ids.take(c.ID + "-result"), "role": "user", "content": text})
+				}
+				continue
+			}
 			if parent := c.backendFields.text("parentMessageId"); reply == nil || (parent != "" && parent != replyID) {
 				begin(parent)
 			}
@@ -95,7 +102,42 @@ func agUIReply(m message, ids uniqueIDs, resultToCome func(*call) bool) []object
 		}
 	}
 	end()
-	return messages
+	return append(messages, refusals...)
+}
+
+// refusalOf is the message that tells of a no to a confirmation. The agent made no such call, so the
+// history holds none, and a yes needs no message.
+func refusalOf(c *call) string {
+	if !interruptOf(c).Binding.Question || c.Outcome == source.Approved || c.succeeded() {
+		return ""
+	}
+	return "You asked for confirmation of " + string(c.input) + ". " + c.Result
+}
+
+// sentTo is what an AG-UI decoder needs to know of the request.
+func sentTo(r prepared) (sent stream.Sent) {
+	sent.Known = true
+	for _, m := range r.history {
+		if m.FromUser {
+			sent.Messages = append(sent.Messages, stream.Message{ID: m.ID, Text: m.Text, FromUser: true})
+			continue
+		}
+		for _, p := range m.orderedParts() {
+			switch c := p.call; {
+			case p.Kind == prosePart:
+				sent.Messages = append(sent.Messages, stream.Message{ID: cmp.Or(p.ID, m.ID), Text: string(p.Text)})
+			case c == nil:
+			case refusalOf(c) != "":
+				sent.Messages = append(sent.Messages, stream.Message{Text: refusalOf(c), FromUser: true})
+			case isRefused(c):
+			case interruptOf(c).Binding.Question:
+				sent.Confirmed = append(sent.Confirmed, c.id)
+			default:
+				sent.Approved = append(sent.Approved, c.id)
+			}
+		}
+	}
+	return sent
 }
 
 // sharedState is the state that the last run left behind.
@@ -112,7 +154,9 @@ func watchAGUI(kept *state, r prepared) watcher {
 	shared := sharedState(r.history)
 	before := r.run.thread
 	worked := false
-	return func(data []byte, _ []*part) {
+	var custom []interrupt
+	var snapshot json.RawMessage
+	return func(data []byte, begun []*part) {
 		var event fields
 		_ = json.Unmarshal(data, &event)
 		kind, id := event.text("type"), event.text("messageId")
@@ -128,7 +172,19 @@ func watchAGUI(kept *state, r prepared) watcher {
 				kept.Thread = before.refused()
 			}
 		case "RUN_FINISHED":
-			kept.interrupted(event["outcome"])
+			for _, p := range begun {
+				kept.announce(p.ID)
+			}
+			kept.takeIDs(snapshot, r.run.answered)
+			kept.interrupted(event["outcome"], custom)
+		case "CUSTOM":
+			if raw := stream.LangGraphInterrupt(data); raw != nil {
+				var asked interrupt
+				_ = json.Unmarshal(raw, &asked) // a field of another type is left empty
+				custom = append(custom, asked)
+			}
+		case "MESSAGES_SNAPSHOT":
+			snapshot = event["messages"]
 		case "STATE_SNAPSHOT":
 			kept.Extra.keep("state", event["snapshot"])
 		case "STATE_DELTA":
@@ -158,6 +214,35 @@ func watchAGUI(kept *state, r prepared) watcher {
 			kept.about(event.text("toolCallId")).keep("messageId", event["messageId"])
 		}
 		worked = worked || kind != "RUN_STARTED"
+	}
+}
+
+// takeIDs prefers the ids in a snapshot to those of the events, for this run's calls and those that it
+// answered. LangGraph stores a result under another id than it streams, and would add ours as a second.
+func (s *state) takeIDs(snapshot json.RawMessage, answered map[*call]bool) {
+	keep := func(call, name string, id json.RawMessage) {
+		if s.Calls[call] != nil {
+			s.Calls[call][name] = id
+		}
+		for c := range answered {
+			if c.id == call {
+				if s.Earlier[call] == nil {
+					s.Earlier[call] = fields{}
+				}
+				s.Earlier[call][name] = id
+			}
+		}
+	}
+	var messages []struct {
+		ID, ToolCallID string
+		ToolCalls      []struct{ ID string }
+	}
+	_ = json.Unmarshal(snapshot, &messages)
+	for _, m := range messages {
+		keep(m.ToolCallID, "messageId", encode(m.ID))
+		for _, c := range m.ToolCalls {
+			keep(c.ID, "parentMessageId", encode(m.ID))
+		}
 	}
 }
 

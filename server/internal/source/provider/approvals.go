@@ -26,8 +26,9 @@ func (s *live) approvalsOf(history []message, report func(words.Phrase)) *approv
 			id := s.approvalID(c)
 			a.calls = append(a.calls, c)
 			unaddressable = unaddressable || id == "" || i < len(history)-1
+			// One of LangChain's actions gets a decision of its own.
 			ambiguous = ambiguous || slices.ContainsFunc(m.calls, func(other *call) bool {
-				return other.Outcome != source.Approved && s.approvalID(other) == id
+				return other.Outcome != source.Approved && s.approvalID(other) == id && interruptOf(other).Binding.Action == 0
 			})
 		}
 	}

@@ -5,19 +5,22 @@ import (
 	"slices"
 	"time"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // interrupt is an AG-UI backend's question, with which it ends a run.
 type interrupt struct {
-	ID, Message, ToolCallID, ExpiresAt string
-	ResponseSchema                     struct {
+	ID, Reason, Message, ToolCallID, ExpiresAt string
+	ResponseSchema                             struct {
 		Type                 any
 		Properties           fields
 		Required             []string
 		AdditionalProperties any
 	}
 	Metadata fields
+	Binding  stream.Binding `json:"yourcall"`
 }
 
 func interruptOf(c *call) (asked interrupt) {
@@ -34,8 +37,13 @@ func (i interrupt) expired() bool {
 // may only test the answer for truth, as LangGraph's guide does, and {"approved": false} is true.
 func (i interrupt) declaresNo() bool {
 	schema := i.ResponseSchema
-	return schema.Type == "boolean" ||
+	return i.isBoolean() ||
 		(schema.Properties["approved"] != nil && !slices.ContainsFunc(schema.Required, func(name string) bool { return name != "approved" }))
+}
+
+// isBoolean is true by default for AG-UI's own confirmation.
+func (i interrupt) isBoolean() bool {
+	return i.ResponseSchema.Type == "boolean" || i.Binding.Question && !i.hasSchema() && i.Reason == "confirmation"
 }
 
 func (i interrupt) hasSchema() bool {
@@ -44,7 +52,7 @@ func (i interrupt) hasSchema() bool {
 
 func (i interrupt) takesReason() bool {
 	schema := i.ResponseSchema
-	return schema.Type != "boolean" && (schema.AdditionalProperties != false || schema.Properties["reason"] != nil)
+	return !i.isBoolean() && (schema.AdditionalProperties != false || schema.Properties["reason"] != nil)
 }
 
 // fromLangGraph reports whether one of LangGraph's adapters raised the interrupt. They resume a
@@ -52,18 +60,43 @@ func (i interrupt) takesReason() bool {
 // wrapped in one object, which is true whatever it holds.
 func (i interrupt) fromLangGraph() bool { return i.Metadata["langgraph"] != nil }
 
-// payload is a yes if the call is approved, and otherwise a no.
-func (i interrupt) payload(c *call) any {
-	approved := c.Outcome == source.Approved
-	if i.ResponseSchema.Type == "boolean" {
+// fromMastra reports whether Mastra raised the interrupt. It too ignores the messages of a run that
+// resumes, and it drops the reason for a no.
+func (i interrupt) fromMastra() bool { return i.Metadata["mastra"] != nil }
+
+func isRefused(c *call) bool { return c.Outcome != source.Approved }
+
+// payload answers the interrupt that is about these calls. It is a yes only for those that are approved.
+func payload(calls []*call) any {
+	c := calls[max(0, slices.IndexFunc(calls, isRefused))]
+	asked, approved := interruptOf(c), !isRefused(c)
+	switch {
+	case asked.Binding.Actions > 0:
+		return decisions(calls, asked.Binding.Actions)
+	case asked.isBoolean():
 		return approved
 	}
-	payload, reason := object{"approved": approved}, c.Reason
+	answer, reason := object{"approved": approved}, c.Reason
 	if c.Outcome == source.Dropped {
 		reason = c.Result // or the model would take a Stop or an expiry for a denial
 	}
-	if reason != "" && i.takesReason() {
-		payload["reason"] = reason
+	if reason != "" && asked.takesReason() {
+		answer["reason"] = reason
 	}
-	return payload
+	return answer
+}
+
+// decisions is the answer that LangChain's HumanInTheLoopMiddleware takes, in the order of its actions.
+func decisions(calls []*call, actions int) object {
+	var list []object
+	for action := range min(actions, wire.MaxCalls) {
+		decision := object{"type": "reject"}
+		if i := slices.IndexFunc(calls, func(c *call) bool { return interruptOf(c).Binding.Action == action+1 }); i >= 0 {
+			if decision["message"] = calls[i].Result; !isRefused(calls[i]) {
+				decision = object{"type": "approve"}
+			}
+		}
+		list = append(list, decision)
+	}
+	return object{"decisions": list}
 }

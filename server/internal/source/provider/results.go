@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"encoding/json"
 	"reflect"
 
 	"github.com/yourcall/yourcall/server/internal/source"
@@ -10,22 +11,32 @@ import (
 // results ties what a backend reports to the calls of earlier responses.
 type results struct {
 	// echoes is for AG-UI. Its backends give a result for a call that was denied, with nothing
-	// to tell that from a real one, and some announce an approved call again before they run it.
+	// to tell that from a real one, and some announce a call again with its result.
 	echoes   bool
 	earlier  map[string]*call
+	answered map[*call]bool // by this request
+	// putOff holds, by id, the name and arguments of calls that an earlier response withdrew.
+	putOff   map[string]fields
 	reported map[*call]bool
-	// held are the events of calls that may turn out to be an approved one, announced again.
+	// held are the events of calls that may turn out to be an answered one, announced again.
 	held map[int][]stream.Event
 	// numbers keeps the calls that are passed on numbered without a gap.
 	numbers map[int]int
 }
 
-func (s *live) expect(history []message) *results {
+func (s *live) expect(request prepared) *results {
 	r := &results{
 		echoes: s.format == stream.AGUI, earlier: map[string]*call{}, reported: map[*call]bool{},
 		held: map[int][]stream.Event{}, numbers: map[int]int{-1: -1},
+		answered: request.run.answered, putOff: map[string]fields{},
 	}
-	for _, m := range history {
+	for _, m := range request.history {
+		for id, said := range m.kept.Calls {
+			var withdrawn fields
+			if json.Unmarshal(said["withdrawn"], &withdrawn) == nil {
+				r.putOff[id] = withdrawn
+			}
+		}
 		for _, c := range m.calls {
 			r.earlier[c.id] = c
 		}
@@ -48,15 +59,18 @@ func (r *results) match(events []stream.Event) (passed []stream.Event) {
 	for _, event := range events {
 		c := r.earlier[event.ID]
 		awaited := c != nil && c.Outcome == source.Approved && !r.reported[c]
+		expected := r.answered[c] && !r.reported[c]
 		held := r.held[event.Call]
 		switch {
 		case event.Kind.IsText():
 			pass(event)
-		case event.Kind == stream.CallBegun && awaited && r.echoes, event.Kind == stream.CallNamed && held != nil:
+		case event.Kind == stream.CallRan && event.Call < 0 && (c == nil || c.Approval == "") && r.putOff[event.ID] != nil:
+			event.Name, event.Arguments = r.putOff[event.ID].text("name"), r.putOff[event.ID].text("arguments")
+			pass(event)
+		case event.Kind == stream.CallBegun && expected, event.Kind == stream.CallNamed && held != nil:
 			r.held[event.Call] = append(held, event)
-		case event.Kind == stream.CallRan && c != nil && (event.Call < 0 || held != nil && awaited && c.is(event)):
-			if awaited || !r.echoes {
-				r.reported[c] = true
+		case event.Kind == stream.CallRan && c != nil && (event.Call < 0 || held != nil && expected && !event.Withdrawn && c.is(event)):
+			if r.reported[c] = true; awaited || !r.echoes {
 				event.Call, event.ID, event.Name = -1, c.ProviderID, c.Name
 				if event.Arguments = ""; !awaited {
 					event.Arguments = c.Arguments

@@ -20,6 +20,7 @@ const (
 	needsMore   = `,"responseSchema":{"properties":{"approved":{},"pin":{}},"required":["approved","pin"]}`
 	overdue     = `,"expiresAt":"2020-01-01T00:00:00.000Z"`
 	byLangGraph = `,"metadata":{"langgraph":{}}`
+	byMastra    = `,"metadata":{"mastra":{}}`
 )
 
 const (
@@ -81,6 +82,10 @@ func TestANoIsSentOnlyInAShapeThatTheInterruptDeclares(t *testing.T) {
 		{declared, source.Dropped, "No.", "Next.", resolved(noBecause), cancelled},
 		{closed, source.Denied, "No.", "", resolved(no), resolved(no)},
 		{declared + byLangGraph, source.Denied, "No.", "", resolved(noBecause), resolved(noBecause)},
+		// Mastra would never hear the reason, or the message.
+		{declared + byMastra, source.Denied, "", "", resolved(no), resolved(no)},
+		{declared + byMastra, source.Denied, "No.", "", leftAlone, resolved(noBecause)},
+		{declared + byMastra, source.Denied, "", "Next.", leftAlone, resolved(no)},
 		// LangGraph would never hear the reason, or the message.
 		{boolean + byLangGraph, source.Denied, "No.", "", leftAlone, resolved(`false`)},
 		{declared + byLangGraph, source.Denied, "", "Next.", leftAlone, resolved(no)},

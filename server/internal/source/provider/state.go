@@ -151,12 +151,15 @@ func (s *state) note(data []byte, events []stream.Event, watch watcher) {
 	for _, event := range events {
 		switch event.Kind {
 		case stream.Text:
-			if len(s.Layout) == 0 || s.Layout[len(s.Layout)-1].Kind != prosePart {
-				s.add(&part{Kind: prosePart})
+			if n := len(s.Layout); n == 0 || s.Layout[n-1].Kind != prosePart || event.ID != "" && event.ID != s.Layout[n-1].ID {
+				s.add(&part{Kind: prosePart, ID: event.ID})
 			}
 			p := s.Layout[len(s.Layout)-1]
 			p.Bytes, p.written = p.Bytes+len(event.Text), append(p.written, event.Text...)
 		case stream.CallEnded, stream.CallRan:
+			if event.Withdrawn {
+				s.announce(event.ID).keep("withdrawn", encode(fields{"name": encode(event.Name), "arguments": encode(event.Arguments)}))
+			}
 			for _, p := range s.Layout {
 				if p.Kind == callPart && p.number == event.Call {
 					p.ID, p.written = event.ID, text(callContent(event.ID, event.Name, event.Arguments))

@@ -59,7 +59,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 		r.run = s.planRun(r.history, allowed)
 	}
 	st := &step{
-		live: s, decoder: stream.NewDecoder(s.format), emit: emit, results: s.expect(r.history),
+		live: s, decoder: stream.NewDecoder(s.format), emit: emit, results: s.expect(r),
 		kept: &state{Version: stateVersion, Origin: s.origin, Calls: map[string]fields{}, Earlier: map[string]fields{}},
 	}
 	tools, notice := s.usableTools(request)
@@ -67,6 +67,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	st.tellOnce(notice, request)
 	st.kept.Fit = a.fit
 	st.watch = s.watcher(st.kept, r)
+	st.decoder.Answers(sentTo(r))
 	body, err := s.body(s, r)
 	if err != nil {
 		return source.Reply{}, err

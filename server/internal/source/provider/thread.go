@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
 // thread is what is known of an AG-UI backend's thread after a run. The next run on it has to
@@ -16,10 +17,12 @@ type thread struct {
 	Open []string `json:"open,omitempty"`
 	// Ended is false if the run's end, and so any interrupt, went unseen.
 	Ended bool `json:"ended,omitempty"`
+	// Custom means that the interrupts came only as LangGraph's event on_interrupt.
+	Custom bool `json:"custom,omitempty"`
 
-	// calls holds, by interrupt, the call that the same run asked about. An earlier run's call
+	// calls holds, by interrupt, the calls that the same run asked about. An earlier run's call
 	// does not count: LangGraph gives all the interrupts of one node the same id.
-	calls map[string]*call
+	calls map[string][]*call
 	// mayHaveMoved means that a run whose state was lost may have been on another thread.
 	mayHaveMoved bool
 }
@@ -36,11 +39,14 @@ func (t thread) refused() *thread {
 	return &t
 }
 
-func (s *state) interrupted(outcome json.RawMessage) {
+func (s *state) interrupted(outcome json.RawMessage, custom []interrupt) {
 	var parsed struct{ Interrupts []interrupt }
 	_ = json.Unmarshal(outcome, &parsed)
 	*s.Thread, s.questions = thread{ID: s.Thread.ID, Ended: true}, parsed.Interrupts
-	for _, asked := range parsed.Interrupts {
+	if len(s.questions) == 0 && len(custom) > 0 {
+		s.Thread.Custom, s.questions = true, custom
+	}
+	for _, asked := range s.questions {
 		s.Thread.Open = append(s.Thread.Open, asked.ID)
 	}
 }
@@ -59,9 +65,9 @@ func threadOf(history []message) thread {
 		case m.isEmpty():
 			continue
 		default:
-			known = thread{ID: known.ID, mayHaveMoved: known.mayHaveMoved || !known.alwaysResumed()}
+			known = thread{ID: known.ID, Custom: known.Custom, mayHaveMoved: known.mayHaveMoved || !known.alwaysResumed()}
 		}
-		known.calls = map[string]*call{}
+		known.calls = map[string][]*call{}
 		for _, c := range m.calls {
 			id := interruptOf(c).ID
 			if id == "" {
@@ -71,7 +77,7 @@ func threadOf(history []message) thread {
 				known = thread{ID: known.ID} // a result came, so the backend took the answers
 				break
 			}
-			if known.calls[id] = c; !slices.Contains(known.Open, id) {
+			if known.calls[id] = append(known.calls[id], c); !slices.Contains(known.Open, id) {
 				known.Open = append(known.Open, id)
 			}
 		}
@@ -88,11 +94,11 @@ func (t thread) repeatsAnID() bool {
 // whenever they come.
 func (t thread) alwaysResumed() bool {
 	return !t.repeatsAnID() && !slices.ContainsFunc(t.Open, func(id string) bool {
-		c := t.calls[id]
-		if c == nil {
+		calls := t.calls[id]
+		if len(calls) != 1 {
 			return true
 		}
-		asked := interruptOf(c)
-		return !asked.declaresNo() || asked.ExpiresAt != "" || asked.fromLangGraph()
+		asked := interruptOf(calls[0])
+		return !asked.declaresNo() || asked.ExpiresAt != "" || asked.fromLangGraph() || asked.fromMastra() || asked.Binding != stream.Binding{}
 	})
 }

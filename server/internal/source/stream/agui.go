@@ -9,6 +9,12 @@ type agui struct {
 	foreign map[string]bool // messages that are not the assistant's
 	message string          // the one that a chunk with no id continues
 	last    *call           // the call that a chunk with no id continues
+
+	sent             Sent
+	shown            []*shownText   // this run's messages
+	callsAtText      int            // how many calls had begun at the last text
+	unanswered       []gjson.Result // the last snapshot's calls that have no result
+	customInterrupts []gjson.Result // from LangGraph's on_interrupt
 }
 
 func (s *agui) read(kind string, event gjson.Result) {
@@ -25,7 +31,7 @@ func (s *agui) read(kind string, event gjson.Result) {
 			s.foreign[s.message] = role != "assistant"
 		}
 		if !s.foreign[s.message] {
-			s.text(event.Get("delta"))
+			s.streamText(s.prose.add(event.Get("delta")))
 		}
 	case "REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_TEXT_MESSAGE_CONTENT":
 		s.think(event.Get("delta"))
@@ -44,18 +50,17 @@ func (s *agui) read(kind string, event gjson.Result) {
 	case "TOOL_CALL_RESULT":
 		s.result(id, textOf(event.Get("content")), present(event.Get("error")))
 	case "MESSAGES_SNAPSHOT":
-		// Some agents report a result nowhere else. Those of earlier runs are in it too.
-		for _, message := range event.Get("messages").Array() {
-			if c := s.byID[message.Get("toolCallId").Str]; c != nil && message.Get("role").Str == "tool" {
-				s.ran(c, textOf(message.Get("content")), present(message.Get("error")))
-			}
+		s.snapshot(event.Get("messages").Array())
+	case "CUSTOM":
+		if asked := LangGraphInterrupt([]byte(event.Raw)); asked != nil {
+			s.customInterrupts = append(s.customInterrupts, gjson.ParseBytes(asked))
 		}
 	case "RUN_FINISHED":
-		for _, interrupt := range firstPresent(event, "outcome.interrupts", "interrupts").Array() {
-			if c := s.byID[interrupt.Get("toolCallId").Str]; c != nil {
-				c.approval = interrupt.Raw
-			}
+		// No agent gives a result for a question, which is not its call.
+		for _, id := range s.sent.Confirmed {
+			s.events = append(s.events, Event{Kind: CallRan, Call: -1, ID: id, Result: "The user said yes."})
 		}
+		s.settleCalls(event)
 		s.stopped(event.Get("outcome.type").Str == "cancelled")
 		s.endedFor(firstPresent(event, "finishReason", "result.finishReason", "metadata.finishReason").Str, "") // the protocol has no field for it
 		s.finish()

@@ -34,7 +34,7 @@ type Event struct {
 	// Call numbers the calls of one stream from 0, in the order in which they began. It is -1 in
 	// a CallRan for a call of an earlier stream.
 	Call int
-	ID   string // the provider's; it may be empty or reused
+	ID   string // the provider's; it may be empty or reused. In a Text, it is a whole message's.
 	Name string
 	// Arguments is the text that the model wrote, which need not be valid JSON. None reads "{}".
 	Arguments string
@@ -46,4 +46,7 @@ type Event struct {
 
 	Result string
 	Failed bool // Result is an error
+	// Withdrawn, in a CallRan, means that there is no result yet: the other side keeps the call for
+	// itself, and may run it or ask about it later.
+	Withdrawn bool
 }

@@ -1,8 +1,9 @@
-package langgraph
+package frameworks
 
 import (
 	"crypto/rand"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,11 +25,12 @@ type chat struct {
 	id     string
 	conn   *websocket.Conn
 	state  wire.State
-	prose  string // since the last request
+	prose  string            // since the last request
+	steps  map[int]wire.Step // the transcript's calls, by entry
 }
 
 func openChat(t *testing.T, server *drive.Server) *chat {
-	c := &chat{t: t, server: server, id: rand.Text()}
+	c := &chat{t: t, server: server, id: rand.Text(), steps: map[int]wire.Step{}}
 	c.connect()
 	return c
 }
@@ -66,6 +68,11 @@ func (c *chat) until(what string, done func() bool) {
 		if event.Text != nil {
 			c.prose += event.Text.Delta
 		}
+		for _, entry := range event.Entries {
+			if entry.Step != nil {
+				c.steps[entry.N] = *entry.Step
+			}
+		}
 		if event.State == nil {
 			continue
 		}
@@ -86,23 +93,40 @@ func (c *chat) send(text string) { c.do(wire.Request{Type: wire.Send, Text: text
 func (c *chat) ask(text string) {
 	c.t.Helper()
 	c.send(text)
-	c.until("a proposal", func() bool { return c.state.Proposal != nil && c.state.Proposal.Complete })
+	c.untilAsked()
+}
+
+func (c *chat) untilAsked() {
+	c.t.Helper()
+	before := c.state.Proposal
+	c.until("a proposal", func() bool {
+		now := c.state.Proposal
+		if c.state.Phase == wire.Idle {
+			c.t.Fatalf("the turn ended with no proposal, and the agent said %q", c.prose)
+		}
+		return now != nil && now.Complete && (before == nil || now.ID != before.ID)
+	})
+}
+
+// asked are the proposal's calls that need a verdict.
+func (c *chat) asked() []wire.Call {
+	return slices.DeleteFunc(slices.Clone(c.state.Proposal.Calls), func(call wire.Call) bool { return call.NoAnswer })
 }
 
 func (c *chat) answer(verdicts ...wire.Verdict) {
 	proposal := c.state.Proposal
-	for i := range verdicts {
-		verdicts[i].Call = proposal.Calls[i].ID
+	for i, call := range c.asked() {
+		verdicts[i].Call = call.ID
 	}
 	c.do(wire.Request{Type: wire.Answer, Proposal: proposal.ID, Digest: proposal.Digest, Verdicts: verdicts})
 }
 
-// hear waits for the end of a reply, which must hold the text.
+// hear waits for the end of a reply, which must hold the text once.
 func (c *chat) hear(text string) {
 	c.t.Helper()
 	c.until("a reply", func() bool { return c.state.Phase == wire.Idle })
-	if !strings.Contains(c.prose, text) {
-		c.t.Errorf("the agent said %q, which lacks %q", c.prose, text)
+	if !strings.Contains(c.prose, text) || strings.Count(c.prose, "Heard:") != 1 {
+		c.t.Errorf("the agent said %q, want one reply with %q", c.prose, text)
 	}
 }
 

@@ -1,4 +1,4 @@
-package langgraph
+package frameworks
 
 import (
 	"crypto/rand"
@@ -82,7 +82,7 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		for _, note := range words[1:] {
 			call := waiting{rand.Text(), note, words[0]}
 			m.threads[thread] = append(m.threads[thread], call)
-			send(object{"type": "TOOL_CALL_CHUNK", "toolCallId": call.id, "toolCallName": "save_note", "delta": `{"note":"` + note + `"}`})
+			send(object{"type": "TOOL_CALL_CHUNK", "toolCallId": call.id, "toolCallName": "write_file", "delta": `{"path":"` + note + `","content":"` + words[0] + `"}`})
 		}
 	}
 
@@ -102,7 +102,11 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestAMockOfLangGraphRunsOnlyWhatWasAllowed(t *testing.T) {
 	url, dir := startMock(t)
-	countRuns(t, url, dir)
+	for schema := range schemas {
+		t.Run(schema, func(t *testing.T) {
+			countRuns(t, agent{url: url, dir: dir, schema: schema, tool: "write_file", together: []way{oneIsWithheld}})
+		})
+	}
 }
 
 // This is the danger that the flag's description names.
@@ -112,7 +116,5 @@ func TestResumingRunsADeniedTool(t *testing.T) {
 	c.ask("none denied")
 	c.answer(denyBecause)
 	c.hear("Saved.")
-	if got := runsOf(dir, "denied"); got != 1 {
-		t.Errorf("the tool ran %d times, want 1", got)
-	}
+	agent{dir: dir}.ran(c, "denied", 1)
 }

@@ -1,4 +1,4 @@
-// Serves graph.js through LangGraph's own server and its AG-UI adapter, on loopback. It keeps its
+// Serves each agent at /NAME through its framework's own AG-UI adapter, on loopback. It keeps its
 // files in the current folder, and writes its URL to file descriptor 3, because LangGraph logs to 1.
 import { createHash } from "node:crypto";
 import { writeSync } from "node:fs";
@@ -6,10 +6,12 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { LangGraphAgent } from "@ag-ui/langgraph";
+import { MastraAgent } from "@ag-ui/mastra";
 import { startServer } from "@langchain/langgraph-api/server";
+import { mastra } from "./mastra.js";
 
-const graphs = { notes: `${join(import.meta.dirname, "graph.js")}:graph` };
-const { host } = await startServer({ host: "127.0.0.1", port: 0, nWorkers: 4, cwd: process.cwd(), graphs });
+const graphs = Object.fromEntries(["plain", "quiet", "outcome", "step", "middleware"].map((name) => [name, `${join(import.meta.dirname, "graph.js")}:${name}`]));
+const { host } = await startServer({ host: "127.0.0.1", port: 0, nWorkers: 12, cwd: process.cwd(), graphs });
 
 /**
  * LangGraph's server takes only a UUID as a thread's id.
@@ -19,11 +21,14 @@ const uuidOf = (id) => createHash("sha256").update(id).digest("hex").replace(/^(
 
 const server = createServer(async (request, response) => {
   const input = /** @type {import("@ag-ui/core").RunAgentInput} */ (await json(request));
-  const agent = new LangGraphAgent({ deploymentUrl: `http://${host}`, graphId: "notes", emitInterruptOutcome: true });
+  const name = String(request.url).slice(1);
+  const events = Object.hasOwn(graphs, name)
+    ? new LangGraphAgent({ deploymentUrl: `http://${host}`, graphId: name, ...(name === "outcome" && { emitInterruptOutcome: true }) }).run({ ...input, threadId: uuidOf(input.threadId) })
+    : new MastraAgent({ agent: mastra.getAgent(name), resourceId: "anna" }).run(input);
   /** @param {object} event */
   const send = (event) => void response.write(`data: ${JSON.stringify(event)}\n\n`);
   response.writeHead(200, { "content-type": "text/event-stream" });
-  agent.run({ ...input, threadId: uuidOf(input.threadId) }).subscribe({
+  events.subscribe({
     next: send,
     error(error) {
       send({ type: "RUN_ERROR", message: String(error) });
