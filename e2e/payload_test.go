@@ -27,6 +27,7 @@ func TestATranslatorLeavesThePayloadLiteral(t *testing.T) {
 	_, chat := asking(t, `{tool: send_message, arguments: {to: "p\u0430t ", text: "we ship today"}}`)
 	chat.Run(translate)
 	chat.Until(`root.querySelector("dialog [data-do=deny]").textContent === "DENY"`)
+	chat.Until(`root.querySelector(".yc-title").textContent.startsWith("Send a message to p")`)
 	chat.Until(`[...root.querySelectorAll("dialog .yc-payload .yc-text")].map(e => e.textContent).join("|") === "p\u0430t |we ship today"`)
 	chat.Until(`root.querySelector("dialog [data-kind=raw]").textContent.includes("we ship today")`)
 	chat.Until(describedBy("[data-do=allow]") + `.endsWith("t space, end. text, reads: we ship today, end.")`)

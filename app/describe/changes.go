@@ -82,27 +82,33 @@ func (c Change) Place() words.Phrase {
 	return words.Counted("change.lines", count, "line", strconv.Itoa(c.Line), "last", strconv.Itoa(c.Line+count-1))
 }
 
-// InWords says briefly what differs: "30 becomes 60". It spells the difference where a voice would
-// lose it, as with a sign, case or spacing, and where that is short.
+// InWords says what differs in about a dozen words: "30 becomes 60". It spells the difference where
+// a voice would lose it, as with a sign, case or spacing, if that is as short.
 func (c Change) InWords(s *Speller) words.Phrase {
-	const fewWords, fewSpelled = 4, 12
+	const most = 12
+	count := func(texts ...string) int { return len(strings.Fields(strings.Join(texts, " "))) }
 	old, updated := c.difference()
 	lost := fold(old) == fold(updated)
 	signs := strings.ContainsFunc(old+updated, func(r rune) bool { return r != ' ' && fold(string(r)) == "" })
-	spell := len(old)+len(updated) <= MaxSpelled &&
-		(lost || signs && len(strings.Fields(s.Text(old)+" "+s.Text(updated))) <= fewSpelled)
+	spell := (lost || signs) && len(old)+len(updated) <= MaxSpelled && count(s.Text(old), s.Text(updated)) <= most
 	say := func(text string) string {
 		if spell {
 			return s.Text(text)
 		}
-		return Line(strings.TrimSpace(text))
+		all := strings.Fields(text)
+		if len(all) > most {
+			all = append(all[:most-1], all[most-1]+"…")
+		}
+		return Line(strings.Join(all, " "))
 	}
 	switch {
+	case lost && !spell:
+		return words.New("change.signs")
 	case old == "":
 		return words.New("change.added", "new", say(updated))
 	case updated == "":
 		return words.New("change.removed", "old", say(old))
-	case !spell && len(strings.Fields(old)) > fewWords:
+	case !spell && count(old, updated) > most:
 		return words.New("change.now", "new", say(updated))
 	}
 	return words.New("change.becomes", "old", say(old), "new", say(updated))

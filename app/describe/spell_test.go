@@ -191,7 +191,9 @@ func TestAChangeInWords(t *testing.T) {
 		{"env: prod\n", "env: Prod\n", "prod becomes cap prod"},
 		{"", "\n", "added line break"},
 		{"a whole line of words\n", "", "removed a whole line of words"},
-		{"a whole line of words\n", "something else\n", "now something else"},
+		{"a b c d e f g h i j k l\n", "something else\n", "now something else"},
+		{"x\n", "a b c d e f g h i j k l m\n", "now a b c d e f g h i j k l…"},
+		{"Quarterly figures\n", "quarterly figures!\n", "only signs, case or spacing differ"},
 		{"né\n", "nè\n", "né becomes nè"},
 	} {
 		if got := (Change{Old: c[0], New: c[1]}).InWords(s).Text; got != c[2] {

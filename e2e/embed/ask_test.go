@@ -65,6 +65,16 @@ func TestAskDeniesAndAllowsAndGivesFocusBack(t *testing.T) {
 	h.Expect(h.openSockets(0))
 }
 
+func TestAskSpellsAllButProse(t *testing.T) {
+	h := newHost(t)
+	h.openAsk(search)
+	h.ask(`[{id: "a", name: "send", arguments: {user: "Bo", text: "hi there"}, prose: ["text"]}]`)
+	h.Expect(asking...)
+	h.is(`root.querySelector("[data-do=allow]").ariaDescribedByElements[0].textContent`, `"user, spelled, cap b o, end. text, reads: hi there, end."`)
+	h.Press(Escape)
+	h.verdicts(no)
+}
+
 func TestAskReturnsEditedArgumentsInTheFormGiven(t *testing.T) {
 	h := newHost(t)
 	h.openAsk(search)

@@ -24,7 +24,7 @@ func (m *Model) item(id string) ui.UI {
 	verdict := [...]string{machine.No: "denied", machine.Yes: "allowed"}[item.Verdict]
 	if item.Folded {
 		return el("li", attrs{"class", "yc-call yc-folded", "part", "call", "data-verdict", verdict},
-			text("p", "yc-sentence", sentence), text("span", "yc-badge", m.Say("dialog."+verdict)),
+			el("p", attrs{"class", "yc-sentence", "translate", "no"}, ui.Text(sentence)), text("span", "yc-badge", m.Say("dialog."+verdict)),
 			button("change", m.Say("dialog.change"), "class", "yc-quiet", "part", "button change", "data-id", id,
 				"aria-label", m.Say("dialog.change."+verdict, "sentence", sentence)))
 	}
@@ -37,7 +37,7 @@ func (m *Model) item(id string) ui.UI {
 	// A single call's sentence is the title already, so it is not drawn twice.
 	return el("li", attrs{"class", "yc-call", "class", textIf(!item.Short() || editing, "yc-tall"), "part", "call", "data-verdict", verdict},
 		div("yc-call-head "+textIf(q.Complete && !several && item.Problem == nil, "yc-hidden"),
-			el("p", attrs{"class", "yc-sentence", "tabindex", textIf(several, "-1")}, ui.Text(sentence)),
+			el("p", attrs{"class", "yc-sentence", "translate", "no", "tabindex", textIf(several, "-1")}, ui.Text(sentence)),
 			when(several && verdict != "", func() ui.UI { return text("span", "yc-badge", m.Say("dialog."+verdict)) })),
 		when(several, func() ui.UI {
 			deny := m.buttonLabel(item.Buttons.Deny, "dialog.deny")

@@ -156,7 +156,7 @@ func (m *Model) sayChanges(changes []describe.Change) []string {
 	var brief, exact []string
 	for _, change := range changes[:min(len(changes), maxSaidChanges)] {
 		place := m.Catalogue.Say(change.Place())
-		brief = append(brief, place+": "+m.Catalogue.Say(change.InWords(m.speller()))+".")
+		brief = append(brief, place+": "+m.noted(m.Catalogue.Say(change.InWords(m.speller())), false, false)+".")
 		if change.New != "" {
 			lines := describe.Value{Title: place, Text: strings.TrimSuffix(change.New, "\n")}
 			exact = append(exact, m.sayValue(lines, describe.Sentences(lines.Text)))
@@ -189,9 +189,7 @@ func (m *Model) literal(pieces []wire.Piece) string {
 		if piece.Text == "" {
 			value = m.Say("payload.empty")
 		}
-		if piece.Kind != wire.Gap && piece.Kind != wire.Same {
-			all = append(all, m.label(piece)+": "+value)
-		}
+		all = append(all, m.noted(m.label(piece), true, true)+textIf(piece.Kind != wire.Gap, ": "+value))
 	}
 	return strings.Join(all, "  ")
 }

@@ -81,6 +81,24 @@ func TestAFileChangeLeadsWithTheChange(t *testing.T) {
 	}
 }
 
+func TestThreeChangesTakeAtMostSixtyWordsWhateverTheLines(t *testing.T) {
+	const regionName = 4 // "Payload: Write file landmark"
+	for _, lines := range [][2]string{
+		{"Before the war we lived in a small house by the river, with a garden.", "After it, we moved to a town in the north where nobody knew us or our name."},
+		{"\tif err := run(ctx, a, b); err != nil {", "\tfor _, x := range all[1:] { y += x * 2 }"},
+		{"Alpha, Beta, Gamma, Delta", "alpha beta gamma delta"},
+	} {
+		var diff []wire.Piece
+		for _, line := range []string{"10", "200", "390"} {
+			diff = append(diff, wire.Piece{Kind: wire.Gap, Text: line}, wire.Piece{Kind: wire.Removed, Text: lines[0] + "\n"}, wire.Piece{Kind: wire.Added, Text: lines[1] + "\n"})
+		}
+		lead, _, found := strings.Cut(inEnglish().describe(itemOf(`{"path":"file"}`, diff...)), "Line 10,")
+		if count := regionName + len(strings.Fields(lead)); !found || count > 60 {
+			t.Errorf("%d words: %s", count, lead)
+		}
+	}
+}
+
 func TestAnArgumentThatIsNotTheNewTextIsStillSaid(t *testing.T) {
 	item := itemOf(`{"content":"log"}`, wire.Piece{Kind: wire.Gap, Text: "1"}, wire.Piece{Kind: wire.Added, Text: "zip\n"})
 	if said := inEnglish().describe(item); !strings.HasSuffix(said, "content, spelled, log, end.") {
@@ -94,7 +112,7 @@ func TestBrailleGetsTheLiteralPayload(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	got := m.braille(threeChanges(), "Allow")
-	if !strings.HasPrefix(got, "Allow  Removed: option 150 = off↵  Added: option 150 = always") || !strings.HasSuffix(got, "…") || len(got) > 2*maxBraille {
+	if !strings.HasPrefix(got, "Allow  Changes from line 149  Removed: option 150 = off↵  Added: option 150 = always") || !strings.HasSuffix(got, "…") || len(got) > 2*maxBraille {
 		t.Errorf("got %q", got)
 	}
 }

@@ -47,7 +47,7 @@ func (m *Model) question() ui.UI {
 		})
 	}
 	return div("yc-slot",
-		el("h2", attrs{"class", "yc-title", "part", "title", "id", m.id("title"), "tabindex", "-1"}, ui.Text(m.title(asking))),
+		el("h2", attrs{"class", "yc-title", "part", "title", "translate", "no", "id", m.id("title"), "tabindex", "-1"}, ui.Text(m.title(asking))),
 		// Orca reads a group's name when focus enters it, but not the dialog's.
 		el("div", attrs{"class", "yc-first", "role", "group", "aria-labelledby", m.id("title")},
 			button("deny", deny, "part", "button deny"),

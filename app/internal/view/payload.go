@@ -102,7 +102,7 @@ func (m *Model) pieceUpTo(piece wire.Piece, ends bool) ui.UI {
 	case sizePiece:
 		return text("p", "yc-piece yc-size", piece.Label)
 	case headingPiece:
-		return div("yc-piece", text("h3", "yc-change", piece.Label), text("div", "yc-in-words", piece.Text))
+		return div("yc-piece", text("h3", "yc-change", piece.Label), div("yc-in-words", m.annotated(piece.Text, false, false)...))
 	}
 	var heading ui.UI
 	switch label := m.label(piece); {

@@ -102,7 +102,7 @@ func (m *Model) step(n int) ui.UI {
 	return el("div", attrs{"class", "yc-entry yc-step", "part", "step", "data-status", string(step.Status), "data-authority", string(authority)},
 		el("details", attrs{"data-id", step.Call.ID},
 			el("summary", nil,
-				text("h3", "yc-sentence", sentence), ui.Text(" "),
+				el("h3", attrs{"class", "yc-sentence", "translate", "no"}, ui.Text(sentence)), ui.Text(" "),
 				el("span", attrs{"class", "yc-step-facts"},
 					text("span", "yc-line", m.Say("line", "authority", verdict, "tool", toolName(step.Call))),
 					ui.Text(" "), text("span", "yc-outcome", outcome)),
