@@ -254,3 +254,9 @@
   pattern: 'case ambiguous:'
   rationale: An approval whose id a denied call shares would approve that call too.
   test: server/internal/source/provider/resume_test.go:TestAnAISDKApprovalThatAlsoNamesADeniedCallIsWithheld
+
+- id: a-late-tool-changes-no-waiting-call
+  file: server/internal/gate/rules.go
+  pattern: '(?s)s\.rules != latest && !s\.busy\(\).*return words\.New\("mcp\.cause\.other_tool"\)'
+  rationale: A call that was shown as one to a missing tool must not run once a tool of that name arrives.
+  test: server/internal/runner/late_test.go:TestAToolThatArrivesLate

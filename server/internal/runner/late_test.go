@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/tool"
@@ -66,6 +67,14 @@ func TestAToolThatArrivesLate(t *testing.T) {
 		chat := w.proposing(writeA)
 		w.arrive(late)
 		chat.allow(wire.Once).allow(wire.Once).expect("rejected gate.not_allowable")
+		w.expectRuns()
+	})
+	inWorld(t, "nor one whose response was still arriving", func(w *world) {
+		late := w.await()
+		w.agent(append(calls(writeA), time.Minute))
+		chat := w.open().send("go")
+		w.arrive(late)
+		chat.after(2 * time.Minute).allow(wire.Once).allow(wire.Once).expect("rejected gate.not_allowable")
 		w.expectRuns()
 	})
 	inWorld(t, "nor one that was allowed just before", func(w *world) {

@@ -47,7 +47,8 @@ func (s *live) Step(ctx context.Context, request source.Request, emit func(strea
 	if !s.isModel() || len(request.History) == 0 || hasApproval(request.History[len(request.History)-1]) {
 		return s.send(ctx, request, &attempt{history: request.History}, emit)
 	}
-	before, fixed := s.lastFit(request.History), s.weighFixed(request.Tools)
+	tools, _ := s.usableTools(request)
+	before, fixed := s.lastFit(request.History), s.weighFixed(tools)
 	f := before
 	if f.Limit > 0 {
 		size := fixed + f.tighten(request.History, max(f.Limit-fixed, f.Limit/8))
