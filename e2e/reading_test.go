@@ -103,22 +103,23 @@ func TestThePayloadHasMostOfAZoomedScreen(t *testing.T) {
 
 func TestEachControlOfSeveralCallsNamesItsCall(t *testing.T) {
 	t.Parallel()
-	_, chat := asking(t, `{tool: write_file, arguments: {path: a.txt, content: apples}}, {tool: write_file, arguments: {path: b.txt, content: beans}}`)
+	_, chat := asking(t, `{tool: write_file, arguments: {path: a.txt, content: Red apples are ripe.}}, {tool: write_file, arguments: {path: b.txt, content: Green beans are not.}}`)
 	described := func(selector, text string) string {
 		return fmt.Sprintf(`(root.querySelector(%q).ariaDescribedByElements ?? []).some(e => e.textContent.includes(%q))`, selector, text)
 	}
 	chat.Expect(Armed)
-	chat.Until(described(".yc-call [data-do=allow]", "apples") + "&&" + described(".yc-check input", "later proposals"))
+	chat.Until(described(".yc-call [data-do=allow]", "Red apples") + "&&" + described(".yc-check input", "later proposals"))
+	chat.Until(`[...root.querySelectorAll(".yc-title, .yc-sentence, .yc-covers > :first-child")].every(e => !e.translate)`)
 	chat.TabTo("Deny: Write a.txt")
 	for stop := range strings.SplitSeq("Payload 1,Details,Edit,Don't ask again in this chat,Allow", ",") {
 		chat.Press(TabKey)
 		chat.Expect(FocusOn(stop + ": Write a.txt"))
 	}
 	// What has been heard on the way is not said again, and what has not still is.
-	chat.Until("!" + described(".yc-call [data-do=allow]", "apples"))
+	chat.Until("!" + described(".yc-call [data-do=allow]", "Red apples"))
 	chat.Press(Enter)
 	chat.Expect(FocusOn("Deny: Write b.txt"))
-	chat.Until(described(".yc-call [data-do=allow]", "beans") + "&& !" + described(".yc-check input", "later proposals"))
+	chat.Until(described(".yc-call [data-do=allow]", "Green beans") + "&& !" + described(".yc-check input", "later proposals"))
 }
 
 func TestOneKeyReachesAnOpenedLine(t *testing.T) {

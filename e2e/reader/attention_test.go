@@ -15,7 +15,7 @@ func TestOrcaHearsNoDeadAirAndNothingTwice(t *testing.T) {
 			reply := c.send()
 			c.Hear("Still waiting.")
 			reply.Say("The wait is over. Here it is.").End()
-			c.Hear("The wait is over.", "Here it is.", "Reply finished")
+			c.Hear("The wait is over.", "Here it is.", "Reply finished.")
 
 			// The question arrives while the person is in another tab.
 			reply = c.send()

@@ -41,7 +41,7 @@ func (s session) openChat(t *testing.T, flags ...string) *chat {
 	c.allow()
 	c.Press("Return", entry, "Responding.")
 	c.model.Reply().Say("Good morning.").End()
-	c.Hear("Good morning.")
+	c.Hear("Good morning.", "Reply finished.")
 	return c
 }
 

@@ -35,7 +35,7 @@ func several(t *testing.T, s session) {
 	said, _ := s.speech.since(from)
 	heard := strings.NewReplacer(cancel+" tab", "", cancel+" return", "", cancel, "").Replace(strings.Join(said, " "))
 	t.Logf("%d Tabs and %d words", tabs, len(strings.Fields(heard)))
-	for _, phrase := range []string{"generated files only", "Only for later proposals", "Details: Write NOTES.md", "in this chat: Write NOTES.md"} {
+	for _, phrase := range []string{"content (added)", "Only for later proposals", "Details: Write NOTES.md", "in this chat: Write NOTES.md"} {
 		if n := strings.Count(heard, phrase); n != 1 {
 			t.Errorf("Orca said %q %d times", phrase, n)
 		}

@@ -31,7 +31,7 @@ func TestOrca(t *testing.T) {
 
 const (
 	readPackage, readTitle = `{"path":"package.json"}`, "Read package.json?"
-	note, noteTitle        = `{"path":"note","content":"Buy milk"}`, "Write note?"
+	note, noteTitle        = `{"path":"note","content":"Buy some milk."}`, "Write note?"
 )
 
 // question is the main path: one call, denied by each key and then allowed.
@@ -42,7 +42,7 @@ func question(t *testing.T, s session) {
 	c.Hear("Planning tools.")
 	reply.Call("write_file", note).End()
 	c.Hear(noteTitle, deny, oneTool)
-	c.Press("Tab", "Payload: Write note", "Buy milk")
+	c.Press("Tab", "Payload: Write note", "Buy some milk")
 	c.Press("Escape", entry, "Tools denied.")
 	delete(c.due, "Planning tools.") // from here on it may or may not last long enough to be heard
 
@@ -54,11 +54,11 @@ func question(t *testing.T, s session) {
 
 	c.propose("write_file", note, noteTitle)
 	c.Armed()
-	c.Press("shift+Tab", "Allow push button", "Buy milk")
+	c.Press("shift+Tab", "Allow push button", "Buy some milk")
 	c.Press("Return", entry, "Writing note.", "Responding.")
 	c.finish()
 	c.Type("thanks")
-	if content, _ := c.server.File("note"); content != "Buy milk" {
+	if content, _ := c.server.File("note"); content != "Buy some milk." {
 		t.Fatalf("the note holds %q", content)
 	}
 }
@@ -75,7 +75,7 @@ func dialog(t *testing.T, s session) {
 	c.Key("End")
 	c.Type("book")
 	c.Press("Return", "Write notebook?", deny, "Changes saved. Read them, then deny or allow.")
-	c.Press("Tab", "Payload: Write notebook", "Buy milk")
+	c.Press("Tab", "Payload: Write notebook", "Buy some milk")
 	c.Press("Escape", entry, "Tools denied.")
 
 	c.send().Call("publish_post", `{"text":"`+strings.Repeat(`Words and more words.\n`, 200)+`The sting is in the tail"}`).End()
@@ -87,10 +87,10 @@ func dialog(t *testing.T, s session) {
 	c.Hear("The agent wants to run three tools", "Deny all push button", "Three tools proposed. Deny or allow.")
 	c.Press("Tab", "Reason, if you deny")
 	c.Press("Tab", "Deny: Read package.json")
-	c.Press("Return", "Deny: Write note", "2 more waiting.")
+	c.Press("Return", "Deny: Write note", "Denied. 2 more waiting.")
 	c.Armed()
 	c.Reach("Tab", "Allow: Write note", "Allow: Write note")
-	c.Press("Return", "Deny: Send a message to Support", "1 more waiting.")
+	c.Press("Return", "Deny: Send a message to Support", "Allowed. 1 more waiting.")
 	// Moving to a control also ends the wait in which a second Return would count as a repeat.
 	c.Press("shift+Tab", "Change: Write note, allowed")
 	c.Press("Tab", "Deny: Send a message to Support")
@@ -125,7 +125,7 @@ func prose(t *testing.T, s session) {
 	c.await(sentences[:1])
 	c.next = from
 	reply.End()
-	c.Hear(sentences...)
+	c.Hear(append(sentences, "Reply finished.")...)
 
 	sentences = burst("Here is thought number %s, which takes a good three seconds to say aloud at a usual rate of speech.")
 	reply = c.send().Say(strings.Join(sentences, " "))
@@ -236,7 +236,7 @@ func ask(t *testing.T, s session) {
 			import { ask } from "`+server.URL+`/yourcall.js";
 			window.numbered = (length) => Object.fromEntries(Array.from({ length }, (_, i) => ["a rather long key " + i, (i ? "item " : "first item ") + (i + 1)]));
 			window.askNow = async (args) => {
-				const { verdicts } = await ask([{ id: "a", name: "delete_file", sentence: "Delete the report", arguments: args }]);
+				const { verdicts } = await ask([{ id: "a", name: "delete_file", sentence: "Delete the report", arguments: args, prose: Object.keys(args) }]);
 				window.allowed = verdicts[0].allowed;
 			};</script>`)
 	})

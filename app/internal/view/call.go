@@ -117,7 +117,7 @@ func (m *Model) remember(item machine.Item, name func(label string) string) ui.U
 	return div("yc-remember",
 		box(wire.ThisChat, "dialog.remember", item.Remember != wire.Once),
 		div("yc-covers yc-muted",
-			el("p", attrs{"id", covers}, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...), ui.Text(" "),
+			el("p", attrs{"id", covers, "translate", "no"}, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...), ui.Text(" "),
 			el("p", attrs{"id", later}, ui.Text(limits))),
 		when(item.MayAlways && item.Remember != wire.Once, func() ui.UI {
 			return box(wire.Always, "dialog.remember.always", item.Remember == wire.Always)
