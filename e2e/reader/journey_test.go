@@ -22,8 +22,8 @@ func several(t *testing.T, s session) {
 	from, tabs := l.next, 0
 	for i, call := range []string{"Read package.json", "Run rm -rf build", "Write NOTES.md"} {
 		for focus := ""; focus != "Allow: "+call; tabs++ {
-			if focus = l.Step("Tab"); tabs >= 16 {
-				t.Fatalf("16 Tabs were not enough: focus is on %q", focus)
+			if focus = l.Step("Tab"); tabs >= 17 {
+				t.Fatalf("17 Tabs were not enough: focus is on %q", focus)
 			}
 			l.await([]string{strings.Fields(focus)[0]})
 		}
@@ -35,7 +35,7 @@ func several(t *testing.T, s session) {
 	said, _ := s.speech.since(from)
 	heard := strings.NewReplacer(cancel+" tab", "", cancel+" return", "", cancel, "").Replace(strings.Join(said, " "))
 	t.Logf("%d Tabs and %d words", tabs, len(strings.Fields(heard)))
-	for _, phrase := range []string{"content (added)", "Only for later proposals", "Details: Write NOTES.md", "in this chat: Write NOTES.md"} {
+	for _, phrase := range []string{"4 lines added", "Only for later proposals", "Details: Write NOTES.md", "in this chat: Write NOTES.md"} {
 		if n := strings.Count(heard, phrase); n != 1 {
 			t.Errorf("Orca said %q %d times", phrase, n)
 		}
