@@ -61,11 +61,16 @@ func (s *status) queue(say machine.Say) {
 
 func (s *status) queueProse(text string) { s.waiting = append(s.waiting, utterance{prose: text}) }
 
-// dropOutdated drops the sentences that a change of state has made untrue, and prose that it has cut off.
-func (s *status) dropOutdated(e machine.Transition) {
+// stateChanged drops the sentences that a change of state has made untrue, and prose that it has cut off.
+func (s *status) stateChanged(e machine.Transition) {
 	replyEnded := e.To == machine.Failed || e.To == machine.Idle && e.Reason != machine.Cleared
 	s.waiting = slices.DeleteFunc(s.waiting, func(u utterance) bool { return u.Transient || u.prose != "" && !replyEnded })
 	s.outdated = s.transient
+	if e.To == machine.AwaitingReview {
+		// Chromium reports a new status twice, and Orca drops the second report only if nothing else
+		// in the page, such as the Review button, has come in between.
+		s.hold(afterFocusMove, true)
+	}
 }
 
 func (s *status) set(text string) {

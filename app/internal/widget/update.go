@@ -164,7 +164,7 @@ func (w *Widget) perform() {
 		case machine.RestoreDraft:
 			w.composer.restore(e.Text)
 		case machine.Transition:
-			w.status.dropOutdated(e)
+			w.status.stateChanged(e)
 			w.events.transition(e)
 		case machine.Proposed:
 			w.events.proposal(e)
