@@ -40,7 +40,9 @@ func TestEveryRecordingReplaysAsItReads(t *testing.T) {
 			chat := w.open().send("go").after(time.Minute)
 			var text string
 			for _, entry := range chat.Entries[1:] {
-				text += entry.Text
+				if entry.Kind == wire.ReplyEntry {
+					text += entry.Text
+				}
 			}
 			w.equal("text", text, want.Text)
 			if want.Error != false {
