@@ -48,9 +48,9 @@ orca.braille.log.addHandler(logging.FileHandler(%q, encoding="utf-8"))`, path)
 func TestOrcaIsHeardExactly(t *testing.T) {
 	for _, engine := range []desktop.Engine{desktop.Chromium, desktop.Firefox} {
 		t.Run(engine.Name, func(t *testing.T) {
-			v, display := startVoice(t), filepath.Join(t.TempDir(), "braille")
+			display := filepath.Join(t.TempDir(), "braille")
 			s := startSession(t, engine, brailleTo(display))
-			t.Run("groups", func(t *testing.T) { groupsSoundApart(t, s, v, levels...) })
+			t.Run("groups", func(t *testing.T) { groupsSoundApart(t, s, startVoice(t), levels...) })
 			t.Run("braille", func(t *testing.T) { brailleIsLiteral(t, s, display) })
 			t.Run("change", func(t *testing.T) { changesComeFirst(t, s) })
 		})
