@@ -171,7 +171,7 @@
 
 - id: a-no-is-kept-until-acknowledged
   file: app/internal/machine/link.go
-  pattern: 's\.resendRefusals\(\)\s+\}\s+s\.followServer\('
+  pattern: '(?s)s\.resendRefusals\(\)\s+\}.{0,200}s\.followServer\('
   rationale: A no is final. One that a dead socket swallowed goes again on the next, before any other request.
   test: app/internal/machine/refusal_test.go:TestEveryNoOutlastsALostSocketAndAReload
 
@@ -260,3 +260,15 @@
   pattern: '(?s)s\.rules != latest && !s\.busy\(\).*return words\.New\("mcp\.cause\.other_tool"\)'
   rationale: A call that was shown as one to a missing tool must not run once a tool of that name arrives.
   test: server/internal/runner/late_test.go:TestAToolThatArrivesLate
+
+- id: an-ended-sign-in-starts-nothing
+  file: server/internal/web/socket/socket.go
+  pattern: 'if !s\.mustRecheck\(request\) \|\| s\.recheck\(p, current, request\.ID\) \{\s+tab\.Handle'
+  rationale: A socket outlives the sign-in that opened it.
+  test: server/cmd/yourcall/app_test.go:TestASignInThatHasEndedStartsNothing
+
+- id: a-description-never-answers
+  file: server/internal/gate/rules.go
+  pattern: 'd\.RequiresConfirmation = new\(true\)'
+  rationale: A backend that asks for approval gets a person's, whatever the config file says about its tool.
+  test: server/cmd/yourcall/app_test.go:TestTheBackendLearnsWhoAsksAndFromWhere

@@ -15,6 +15,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/internal/machine"
 	"github.com/yourcall/yourcall/app/internal/widget"
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 )
 
@@ -36,6 +37,8 @@ type Chat struct {
 	// Notify turns on a sound, a mark in the tab's title and a system notification for a waiting
 	// question. Like Speak, it gives way to what the person chooses under Settings.
 	Notify bool
+	// Context goes with each message, as a JSON object of at most 16 KB, to tell the agent where the person is.
+	Context map[string]any
 	// Messages replaces any of the catalogue's sentences.
 	Messages map[string]words.Message
 	// Ref, if set, is given the Chat to call Send, Stop and Reset on. go-app keeps the first Chat
@@ -72,8 +75,12 @@ func (c *Chat) OnUpdate(ui.Context) {
 		*c.Ref = c
 	}
 	if c.live {
+		var context []byte
+		if c.Context != nil {
+			context = wire.Marshal(c.Context)
+		}
 		c.widget.Configure(widget.Config{Server: c.Server, Conversation: c.Conversation, Name: c.Name, Token: c.Token,
-			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Notify: c.Notify, Messages: c.Messages})
+			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Notify: c.Notify, Context: string(context), Messages: c.Messages})
 	}
 }
 

@@ -13,11 +13,14 @@ import (
 
 // Agent is what answers a person's messages. Live, Replay, ReplayBuiltin and NewAgent make one.
 type Agent struct {
-	source          func(profile jitter.Profile, seed int64) source.Source
-	scenario        *replay.Scenario
-	recordings      string // the folder that it writes recordings to
-	suggestions     []wire.Suggestion
-	hasSystemPrompt bool
+	source      func(profile jitter.Profile, seed int64) source.Source
+	scenario    *replay.Scenario
+	recordings  string // the folder that it writes recordings to
+	suggestions []wire.Suggestion
+	name        string
+	skipConsent bool
+	// These say what goes to the agent beside a message.
+	hasSystemPrompt, sendsUser, offersNoTools bool
 }
 
 // Provider says where a live agent is.
@@ -47,6 +50,11 @@ type Provider struct {
 	ContextTokens int
 	// Stall is how long the provider may be silent before the turn fails. Zero means a minute.
 	Stall time.Duration
+	// Name is what people see in place of the provider's host and port.
+	Name string
+	// SkipConsent sends messages without asking each user first, for an app whose own terms cover that.
+	// It skips no tool's question.
+	SkipConsent bool
 	// Record, if set, is a folder that gets a recording of each conversation, for Replay.
 	Record string
 }
@@ -58,14 +66,17 @@ func Live(p Provider) (Agent, error) {
 		header = *p.Header
 	}
 	live, err := provider.New(provider.Config{
-		Kind: p.Kind, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key,
+		Kind: p.Kind, Name: p.Name, URL: p.URL, Model: p.Model, System: p.System, Key: p.Key,
 		AGUIDeny: p.AGUIDeny, MaxTokens: p.MaxTokens, Stall: p.Stall, Record: p.Record,
 		ContextTokens: p.ContextTokens, Header: header,
 	})
 	if err != nil {
 		return Agent{}, err
 	}
-	return Agent{source: withJitter(live), recordings: p.Record, hasSystemPrompt: p.System != ""}, nil
+	return Agent{
+		source: withJitter(live), recordings: p.Record, name: p.Name, skipConsent: p.SkipConsent,
+		hasSystemPrompt: p.System != "", sendsUser: p.Kind == "ai-sdk" || p.Kind == "ag-ui", offersNoTools: p.Kind == "ai-sdk",
+	}, nil
 }
 
 func withJitter(live source.Source) func(jitter.Profile, int64) source.Source {

@@ -44,7 +44,9 @@ type OfferedTool struct {
 type Message struct {
 	FromUser bool
 	Text     string
-	Calls    []PastCall
+	// Context is the JSON object that the page sent with a user's message, or nil. It is the page's claim.
+	Context json.RawMessage
+	Calls   []PastCall
 	// State is that response's Response.State. It is empty if a crash cut the response off.
 	State []byte
 }
@@ -93,7 +95,7 @@ func publicRequest(request source.Request, user string) Request {
 	for _, m := range request.History {
 		var stored storedState
 		_ = json.Unmarshal(m.State, &stored) // most messages have none
-		message := Message{FromUser: m.FromUser, Text: m.Text, State: stored.State}
+		message := Message{FromUser: m.FromUser, Text: m.Text, Context: m.Context, State: stored.State}
 		for _, call := range m.Calls {
 			message.Calls = append(message.Calls, PastCall{
 				ID: call.ID, Name: call.Name, Arguments: call.Arguments, Result: call.Result,

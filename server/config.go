@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Config describes a Handler. Data, Agent and User are required.
+// Config describes a Handler. Data, Agent, and one of User and SignInURL are required.
 type Config struct {
 	// Data is the folder of the journal. It is made if need be, and serves one Handler at a time.
 	Data  string
@@ -22,6 +22,10 @@ type Config struct {
 	// It must rest on a credential, or be LocalUser. Without CheckHost the Handler answers to any
 	// Host, so a func that admits everyone also admits a site that points its own name at your server.
 	User func(r *http.Request, token string) (string, error)
+	// SignInURL, in place of User, is a service of your own that names the user. It gets a GET with the
+	// socket's cookies and the element's token as a bearer token, and answers 200 with {"user": "anna"},
+	// or 401. Unlike User, it is asked again before each message and Allow.
+	SignInURL string
 	// AllowOrigins lists the origins, besides the server's own, whose pages may connect.
 	AllowOrigins []string
 
@@ -35,6 +39,8 @@ type Config struct {
 	// Log gets failures of the journal and panics of tools. Nil means slog's default.
 	Log *slog.Logger
 
+	// Descriptions says, by name, what tools do and how they are put to a person, whoever runs them.
+	Descriptions map[string]ToolDescription
 	// Workspace, if set, adds the built-in tools.
 	Workspace *Workspace
 	// MCP, if set, names an mcpServers file. Its servers run until Close, and their tools are added.
@@ -59,7 +65,9 @@ func (c Config) check() error {
 	switch {
 	case c.Data == "":
 		return errors.New("server: Config.Data is empty; name a folder for the journal")
-	case c.User == nil:
+	case c.User != nil && c.SignInURL != "":
+		return errors.New("server: Config.User and Config.SignInURL each name the user; set one")
+	case c.User == nil && c.SignInURL == "":
 		return errors.New("server: Config.User is nil; say who the user is, or use LocalUser or TokenUser")
 	case c.Ping < 0:
 		return errors.New("server: Config.Ping is negative; leave it zero for the default")

@@ -24,6 +24,7 @@ import (
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 	"github.com/yourcall/yourcall/server/internal/web/assets"
+	"github.com/yourcall/yourcall/server/internal/web/signin"
 	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
@@ -63,12 +64,21 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 		return nil, err
 	}
 	opened, hooks := &closers{}, hook.From(ctx)
+	var signIn *signin.Service
+	if config.SignInURL != "" {
+		if signIn, err = signin.New(config.SignInURL); err != nil {
+			return nil, fmt.Errorf("server: Config.SignInURL: %w", err)
+		}
+		opened.add(signIn.Close)
+	}
 	g, err := openGate(ctx, config, hooks, opened)
 	if err != nil {
 		return nil, errors.Join(err, opened.closeAll())
 	}
 	// The sockets close before the gate: a request that a closing gate rejected would not be sent again.
-	sockets := socket.New(socket.Config{Gate: g, User: config.namedUser, Ping: config.Ping, MaxConnections: config.MaxConnections})
+	sockets := socket.New(socket.Config{
+		Gate: g, User: config.namedUser, SignIn: signIn, Log: config.Log, Ping: config.Ping, MaxConnections: config.MaxConnections,
+	})
 	opened.add(func() error { sockets.Close(); return nil })
 	hooks.Disconnect, hooks.Scenario = sockets.Disconnect, config.Agent.scenario
 	return &Handler{
@@ -102,7 +112,9 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 		return nil, err
 	}
 	g, err := runner.Open(runner.Config{Store: book, Source: agent, Log: config.Log, Config: gate.Config{
-		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, HasSystemPrompt: config.Agent.hasSystemPrompt,
+		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, Descriptions: config.descriptions(),
+		AgentName: config.Agent.name, SkipConsent: config.Agent.skipConsent,
+		HasSystemPrompt: config.Agent.hasSystemPrompt, SendsUser: config.Agent.sendsUser, OffersNoTools: config.Agent.offersNoTools,
 		Expire: config.Expire, MaxSteps: config.MaxSteps, ContinueOnToolError: config.ContinueOnToolError, NoPermissions: hooks.NoPermissions,
 		MoreTools: tools.awaited(),
 	}})

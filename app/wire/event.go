@@ -48,6 +48,11 @@ type Event struct {
 	Suggestions []Suggestion  `json:"suggestions,omitempty"`
 	Part        *Part         `json:"part,omitempty"`
 	Problem     *words.Phrase `json:"problem,omitempty"`
+	// User is who the server takes the socket's user to be. It comes with a Snapshot, and with a Refused
+	// if it is known.
+	User string `json:"user,omitempty"`
+	// Temporary comes with a Refused whose cause may pass, so that the widget should try again.
+	Temporary bool `json:"temporary,omitempty"`
 	// Answered lists the latest questions that were answered, oldest first.
 	Answered []Answered `json:"answered,omitempty"`
 }

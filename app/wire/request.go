@@ -1,6 +1,9 @@
 package wire
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // RequestType says what a Request asks for.
 type RequestType string
@@ -38,6 +41,8 @@ type Request struct {
 	Turn string `json:"turn,omitempty"`
 
 	Text string `json:"text,omitempty"`
+	// Context goes with a Send. It is a JSON object in which the page says where the person is.
+	Context json.RawMessage `json:"context,omitempty"`
 
 	Proposal string `json:"proposal,omitempty"`
 	// Digest is that of the Proposal or Consent as shown. An answer that allows nothing needs none.
@@ -70,6 +75,12 @@ func (r Request) SaysNo() bool {
 		return r.DenyAll || !slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Allow })
 	}
 	return false
+}
+
+// LetsAgentGoOn reports whether the request is a Deny after which the agent responds again.
+func (r Request) LetsAgentGoOn() bool {
+	return r.Type == Answer && r.SaysNo() &&
+		(r.Reason != "" || r.SendFault || slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Reason != "" }))
 }
 
 // Scope is how long an Allow is remembered.

@@ -11,10 +11,11 @@ const Version = 1
 
 // Limits that both sides enforce.
 const (
-	MaxMessageBytes  = 1 << 20 // one message from a person
-	MaxProposalBytes = 5 << 20 // the arguments of all calls in a proposal
-	MaxCalls         = 64      // calls in a proposal
-	MaxDepth         = 64      // nesting of a call's arguments
+	MaxMessageBytes  = 1 << 20  // one message from a person
+	MaxProposalBytes = 5 << 20  // the arguments of all calls in a proposal
+	MaxContextBytes  = 16 << 10 // the context that goes with a message
+	MaxCalls         = 64       // calls in a proposal
+	MaxDepth         = 64       // nesting of a call's arguments
 )
 
 // Sizes that keep each frame, and so each turn of the browser's event loop, short.

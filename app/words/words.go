@@ -6,6 +6,7 @@
 package words
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,10 @@ type Catalogue struct {
 	Messages map[string]Message
 	// Plural gives a count's CLDR category in the language of Messages. Nil means English.
 	Plural func(count int) string
+	// Language is the page's, in lower case, for a phrase that brings its own translations.
+	Language string
+	// Money writes an amount as that language does, or returns "" if it cannot do so exactly. It may be nil.
+	Money func(amount, currency string) string
 }
 
 // English returns the catalogue that is shipped. Callers must not change it.
@@ -61,6 +66,8 @@ type Phrase struct {
 	Args map[string]string `json:"args,omitempty"`
 	// Parts are arguments that are phrases themselves. Args has each in English too.
 	Parts map[string]Phrase `json:"parts,omitempty"`
+	// In has the sentence's templates by language, if it is an operator's and has no key.
+	In map[string]string `json:"in,omitempty"`
 	// Text is the sentence in English, for a reader whose catalogue lacks the key.
 	Text string `json:"text,omitempty"`
 }
@@ -96,6 +103,13 @@ func (p Phrase) With(name string, part Phrase) Phrase {
 // Plain makes a phrase of text that is in no catalogue.
 func Plain(text string) Phrase { return Phrase{Text: text} }
 
+const moneyKey = "money"
+
+// Money makes the phrase for an amount, as a decimal, in a currency.
+func Money(amount, currency string) Phrase {
+	return New("money", "amount", amount, "currency", currency)
+}
+
 // Of gives the phrase that an error is, or else its text. A phrase that the error has added words
 // to counts as text, so that those words are not lost.
 func Of(err error) Phrase {
@@ -124,9 +138,14 @@ func (p Phrase) IsZero() bool { return p.Key == "" && p.Text == "" }
 
 // Say puts a phrase in the catalogue's language. A key that it lacks comes out in English.
 func (c Catalogue) Say(p Phrase) string {
+	if p.Key == moneyKey && c.Money != nil {
+		return cmp.Or(c.Money(p.Args["amount"], p.Args["currency"]), p.Text)
+	}
 	count, err := strconv.Atoi(p.Args["count"])
 	form, found := c.form(p.Key, count, err == nil)
-	if !found && len(p.Parts) > 0 { // the catalogue may still have the parts
+	if p.In != nil {
+		form, found = c.translation(p.In)
+	} else if !found && len(p.Parts) > 0 { // the catalogue may still have the parts
 		form, found = English().form(p.Key, count, err == nil)
 	}
 	if !found {
@@ -144,6 +163,17 @@ func (c Catalogue) Say(p Phrase) string {
 		}
 		return c.inWords(name, count)
 	})
+}
+
+// translation picks the template for the catalogue's language, or else the nearest: de for de-at.
+func (c Catalogue) translation(templates map[string]string) (template string, found bool) {
+	primary, _, _ := strings.Cut(c.Language, "-")
+	for _, language := range []string{c.Language, primary, "en"} {
+		if template, found = templates[language]; found {
+			break
+		}
+	}
+	return template, found
 }
 
 // form finds a message, in the plural form that a count needs.

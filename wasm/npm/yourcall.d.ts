@@ -64,6 +64,8 @@ export class YourcallChat extends HTMLElement {
   /** The attribute or, without one, the id that the element chose. */
   conversation: string | null;
   messages: Messages;
+  /** Goes with each message, to tell the agent where the person is. At most 16 KB as JSON. It is copied when set. */
+  context: Record<string, unknown> | null;
   readonly state: State;
   /** Sends a message, and retires a proposal that is waiting. */
   send(text: string): void;
@@ -128,8 +130,8 @@ declare global {
   interface GlobalEventHandlersEventMap extends YourcallEventMap {}
 }
 
-/** React 19 sets `messages` as a property, and listens for `onyourcall-transition` and the rest. */
-type ReactProps = YourcallAttributes & { messages?: Messages } & {
+/** React 19 sets `messages` and `context` as properties, and listens for `onyourcall-transition` and the rest. */
+type ReactProps = YourcallAttributes & { messages?: Messages; context?: Record<string, unknown> | null } & {
   [Name in keyof YourcallEventMap as `on${Name}`]?: (event: YourcallEventMap[Name]) => void;
 };
 

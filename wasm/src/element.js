@@ -28,6 +28,8 @@ export class YourcallChat extends Base {
   #resetWanted = false;
   /** @type {Messages} */
   #messages = {};
+  /** The context as JSON, as it was when it was set. */
+  #context = "";
   /**
    * A new object each time that the element is added to the page, so that a slow start can tell
    * that it is outdated.
@@ -58,6 +60,15 @@ export class YourcallChat extends Base {
   get messages() { return this.#messages; }
   set messages(value) {
     this.#messages = checkMessages(value ?? {});
+    this.#configure();
+  }
+
+  /** @returns {Record<string, unknown> | null} */
+  get context() { return JSON.parse(this.#context || "null"); }
+  set context(value) {
+    const text = value == null ? "" : JSON.stringify(value);
+    if (value != null && text?.[0] !== "{") throw new TypeError("context must be an object");
+    this.#context = text;
     this.#configure();
   }
 
@@ -101,7 +112,7 @@ export class YourcallChat extends Base {
     this.#name = this.id ? `#${this.id}` : `${this.#index}`;
     this.#start((this.#mount = {}));
     // A property that was set before the element was defined hides its accessor.
-    for (const name of /** @type {const} */ (["server", "token", "conversation", "messages"])) {
+    for (const name of /** @type {const} */ (["server", "token", "conversation", "messages", "context"])) {
       if (!Object.hasOwn(this, name)) continue;
       const value = this[name];
       Reflect.deleteProperty(this, name);
@@ -169,6 +180,7 @@ export class YourcallChat extends Base {
       Speak: get("speak"),
       TypeAhead: this.hasAttribute("type-ahead"),
       Notify: this.hasAttribute("notify"),
+      Context: this.#context,
       Messages: this.#messages,
     }));
   }

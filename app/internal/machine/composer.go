@@ -64,6 +64,9 @@ func (s *step) sendMessage(text string) bool {
 		return false
 	}
 	l := outgoing{Request: s.withNewID(wire.Request{Type: wire.Send, Text: text}), sent: s.Link == Online}
+	if s.Context != "" {
+		l.Context = []byte(s.Context)
+	}
 	s.outbox = append(slices.Clip(s.outbox), l)
 	if l.sent {
 		s.do(Request{l.Request})

@@ -47,6 +47,8 @@ func (s State) Resting() bool { return s == Idle || s == Cancelled || s == Faile
 type Options struct {
 	TypeAhead bool
 	Speak     Speech
+	// Context is a JSON object, as text, that goes with each message.
+	Context string
 }
 
 // Machine holds a widget's state, and decides its focus and speech. Update never changes the value

@@ -1,15 +1,38 @@
 package widget
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// catalogue lays the host's messages over English. Another language does not get English's number
-// words or plural rules: a message that it lacks comes out as the phrase's own English text.
+// catalogue returns the words for a language.
 func catalogue(p *page, language string, messages map[string]words.Message) words.Catalogue {
+	c := withMessages(p, language, messages)
+	c.Language = strings.ToLower(language)
+	c.Money = func(amount, currency string) (text string) {
+		const exactDigits = 15 // older browsers turn the amount into a float
+		if _, fraction, _ := strings.Cut(amount, "."); len(amount) <= exactDigits {
+			attempt(func() { // an unknown currency throws
+				locale, options := cmp.Or(language, "en"), map[string]any{"style": "currency", "currency": currency}
+				format := p.window.Get("Intl").Get("NumberFormat").New(locale, options)
+				if len(fraction) > format.Call("resolvedOptions").Get("maximumFractionDigits").Int() { // never round
+					options["maximumFractionDigits"] = len(fraction)
+					format = p.window.Get("Intl").Get("NumberFormat").New(locale, options)
+				}
+				text = format.Call("format", amount).String()
+			})
+		}
+		return text
+	}
+	return c
+}
+
+// withMessages lays the host's messages over English. Another language does not get English's number
+// words or plural rules: a message that it lacks comes out as the phrase's own English text.
+func withMessages(p *page, language string, messages map[string]words.Message) words.Catalogue {
 	if len(messages) == 0 {
 		return words.English()
 	}

@@ -119,5 +119,7 @@ func (s *settings) alertsOn() view.Settings {
 
 func (s *settings) apply() {
 	s.model.Settings = s.alertsOn()
-	s.post(machine.Configured{Options: machine.Options{TypeAhead: s.config.TypeAhead, Speak: machine.Speech(cmp.Or(s.chosen.Speak, s.config.Speak))}})
+	s.post(machine.Configured{Options: machine.Options{
+		TypeAhead: s.config.TypeAhead, Speak: machine.Speech(cmp.Or(s.chosen.Speak, s.config.Speak)), Context: s.config.Context,
+	}})
 }

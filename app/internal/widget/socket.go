@@ -28,6 +28,9 @@ type socket struct {
 	deliver func(wire.Event)
 	post    func(machine.Event)
 
+	// noteUser sees each event first, and reports whether it has replaced this socket.
+	noteUser func(wire.Event) bool
+
 	conn     ui.Value
 	handlers []ui.Func
 	seq      int64
@@ -91,8 +94,10 @@ func (s *socket) receive(frame string) {
 	case err != nil:
 		s.dropped()
 		return
+	case s.noteUser(event):
+		return
 	case event.Type == wire.Refused && event.Problem != nil:
-		s.fail(*event.Problem, true)
+		s.fail(*event.Problem, !event.Temporary)
 		return
 	case event.Type == wire.Snapshot:
 		s.synced, s.failures, s.seq = true, 0, event.Seq

@@ -14,6 +14,7 @@ const (
 	draftKey        = "draft"
 	progressKey     = "progress"
 	refusalsKey     = "refusals"
+	userKey         = "user"
 	// settingsKey is a whole key. A person's settings hold for every chat and tab of a site.
 	settingsKey = "yourcall:settings"
 )

@@ -26,7 +26,9 @@ type Config struct {
 	Speak     string
 	TypeAhead bool
 	Notify    bool
-	Messages  map[string]words.Message
+	// Context is a JSON object, as text, that goes with each message.
+	Context  string
+	Messages map[string]words.Message
 }
 
 // link is where requests go: a socket, or the stand-in for a server that ask() uses.
@@ -55,6 +57,7 @@ type Widget struct {
 	config       Config
 	language     string
 	conversation string
+	user         string // as the server last named them
 	link         link
 	drawing      drawing
 	countdown    int // the timer of the latest machine.Countdown
@@ -153,6 +156,10 @@ func (w *Widget) Stop() { w.post(machine.Stopped{}) }
 // Reset starts a new conversation. The old one is stopped, and stays in the journal.
 func (w *Widget) Reset() {
 	w.post(machine.ChatLeft{})
+	w.startConversation()
+}
+
+func (w *Widget) startConversation() {
 	id := randomID(16)
 	if w.config.Conversation == "" {
 		w.storage.set(conversationKey, id)
@@ -199,7 +206,10 @@ func (w *Widget) connect(conversation string) {
 		w.link.close()
 	}
 	changed := conversation != w.conversation
-	s := &socket{page: w.page, server: w.config.Server, token: w.config.Token, conversation: conversation, deliver: w.receive, post: w.post}
+	s := &socket{
+		page: w.page, server: w.config.Server, token: w.config.Token, conversation: conversation,
+		noteUser: w.noteUser, deliver: w.receive, post: w.post,
+	}
 	w.link, w.conversation = s, conversation
 	s.dial()
 	if changed {

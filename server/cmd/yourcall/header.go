@@ -13,7 +13,7 @@ var variableInHeader = regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`)
 
 // parseHeaders reads the values of --header. It runs after the flags are parsed, because an error of
 // the flag package repeats the value, which may be a key.
-func parseHeaders(lines []string) (*http.Header, error) {
+func parseHeaders(lines []string, fromFile *http.Header) (*http.Header, error) {
 	header := http.Header{}
 	var problem error
 	for _, line := range lines {
@@ -29,6 +29,13 @@ func parseHeaders(lines []string) (*http.Header, error) {
 			}
 			return filled
 		}))
+	}
+	if fromFile != nil {
+		for name, values := range *fromFile {
+			if header[name] == nil {
+				header[name] = values
+			}
+		}
 	}
 	return &header, problem
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -26,6 +27,7 @@ built-in scenarios on a sample workspace, and only this machine can reach it.
 
   yourcall serve --scenario read-env --jitter chaos
   yourcall serve --provider openai --url http://localhost:11434/v1 --model qwen3 --workspace .
+  yourcall serve --config yourcall.yaml
 
 Keys are read from OPENAI_API_KEY and ANTHROPIC_API_KEY.`
 
@@ -39,14 +41,26 @@ type options struct {
 	allowShell bool
 	policy     access.Policy
 
+	// headers are the lines of --header, which are read once all flags are parsed.
+	headers []string
+
+	// configFile is the path of --config. The fields below it have no flag.
+	configFile, signIn string
+	tools              map[string]server.ToolDescription
+	serves             extras
+
 	expire, ping             time.Duration
 	maxSteps, maxConnections int
 	continueOnToolError      bool
 }
 
+// extras are what the command serves around the chat.
+type extras struct{ demo, lab, mimic bool }
+
 func parseOptions(args []string, stdout io.Writer) (*options, error) {
-	o := &options{}
+	o := &options{serves: extras{demo: true, lab: true, mimic: true}}
 	f := flag.NewFlagSet("serve", flag.ContinueOnError)
+	f.StringVar(&o.configFile, "config", "", "serve only what this YAML `FILE` names; flags beside it win")
 	f.StringVar(&o.addr, "addr", "", "listen on `HOST:PORT`; port 0 picks a free one, and a host other than loopback needs a token (default 127.0.0.1, at the data folder's last port if that is free)")
 	f.StringVar(&o.policy.Token, "token", "", "demand this `TOKEN` of every client (default $YOURCALL_TOKEN, or a new one if --addr needs it)")
 	f.Func("allow-origin", "let pages of this `ORIGIN` connect, as in https://app.example.com; may be repeated", o.policy.AllowOrigin)
@@ -64,9 +78,8 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.StringVar(&o.provider.URL, "url", "", "reach the provider at this `URL` (default the hosted API, for a model)")
 	f.StringVar(&o.provider.Model, "model", "", "ask the provider for the model of this `NAME`")
 	f.StringVar(&o.provider.System, "system", "", "give the model this `TEXT` as its system prompt")
-	var headers []string
 	f.Func("header", "send the provider this `'NAME: VALUE'`, in which ${VARIABLE} is read from the environment; may be repeated", func(line string) error {
-		headers = append(headers, line)
+		o.headers = append(o.headers, line)
 		return nil
 	})
 	f.IntVar(&o.provider.MaxTokens, "max-tokens", 0, "limit each of the model's responses to `N` tokens")
@@ -88,11 +101,16 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	if err := parseFlags(f, args, aboutServe, stdout); err != nil {
 		return nil, err
 	}
+	if o.configFile != "" {
+		if err := o.readConfig(f); err != nil {
+			return nil, err
+		}
+	}
 	if err := o.check(f); err != nil {
 		return nil, usageError{err}
 	}
 	var err error
-	if o.provider.Header, err = parseHeaders(headers); err != nil {
+	if o.provider.Header, err = parseHeaders(o.headers, o.provider.Header); err != nil {
 		return nil, usageError{err}
 	}
 	return o, nil
@@ -103,28 +121,34 @@ func (o *options) check(f *flag.FlagSet) error {
 		return errors.New("--scenario and --provider each name the agent; give one")
 	}
 	var problem error
-	f.Visit(func(given *flag.Flag) {
-		switch given.Name {
-		case "addr":
-			if _, _, err := net.SplitHostPort(o.addr); err != nil {
-				problem = fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", o.addr)
-			}
-		case "url", "model", "system", "header", "max-tokens", "context-tokens", "stall", "record", "ag-ui-deny":
-			if o.provider.Kind == "" {
-				problem = fmt.Errorf("--%s needs --provider", given.Name)
-			}
-		}
-		getter, ok := given.Value.(flag.Getter)
-		if !ok {
-			return
-		}
-		duration, isDuration := getter.Get().(time.Duration)
-		count, isCount := getter.Get().(int)
-		if isDuration && duration <= 0 || isCount && count <= 0 {
-			problem = fmt.Errorf("--%s must be above zero", given.Name)
-		}
-	})
+	f.Visit(func(given *flag.Flag) { problem = cmp.Or(problem, o.checkProviderFlag(given.Name), checkValue(given)) })
 	return problem
+}
+
+func (o *options) checkProviderFlag(name string) error {
+	switch name {
+	case "url", "model", "system", "header", "max-tokens", "context-tokens", "stall", "record", "ag-ui-deny":
+		if o.provider.Kind == "" {
+			return fmt.Errorf("--%s needs --provider", name)
+		}
+	}
+	return nil
+}
+
+func checkValue(given *flag.Flag) error {
+	getter, ok := given.Value.(flag.Getter)
+	if !ok {
+		return nil
+	}
+	if _, _, err := net.SplitHostPort(given.Value.String()); err != nil && given.Name == "addr" {
+		return fmt.Errorf("--addr %q is not HOST:PORT, as in 127.0.0.1:8080", given.Value)
+	}
+	duration, isDuration := getter.Get().(time.Duration)
+	count, isCount := getter.Get().(int)
+	if isDuration && duration <= 0 || isCount && count <= 0 {
+		return fmt.Errorf("--%s must be above zero", given.Name)
+	}
+	return nil
 }
 
 // agent returns the agent that the flags name.
@@ -142,10 +166,13 @@ func (o *options) agent() (server.Agent, error) {
 func (o *options) config(agent server.Agent, stderr io.Writer) server.Config {
 	config := server.Config{
 		Data: o.data, Agent: agent, Jitter: string(o.jitter), Seed: o.seed,
-		Workspace: &server.Workspace{Dir: o.workspace, AllowShell: o.allowShell}, MCP: o.mcp, MCPLog: stderr,
+		Descriptions: o.tools, MCP: o.mcp, MCPLog: stderr,
 		User: server.TokenUser(o.policy.Token), AllowOrigins: o.policy.Origins(), CheckHost: !o.policy.AnyHost,
 		Expire: o.expire, MaxSteps: o.maxSteps, ContinueOnToolError: o.continueOnToolError, Ping: o.ping, MaxConnections: o.maxConnections,
 		Log: slog.New(slog.NewTextHandler(stderr, nil)),
+	}
+	if o.configFile == "" || o.workspace != "" {
+		config.Workspace = &server.Workspace{Dir: o.workspace, AllowShell: o.allowShell}
 	}
 	if o.policy.Token == "" && config.CheckHost {
 		// Not LocalUser, which would refuse the Host that a reverse proxy sends for an allowed origin.

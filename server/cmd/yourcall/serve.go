@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -50,9 +51,19 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	}
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr)
+	if o.configFile != "" && o.signIn == "" && o.policy.Token == "" && !address.IP.IsLoopback() {
+		return fmt.Errorf("other machines can reach %s, so %s needs auth or a token", address, o.configFile)
+	}
 	page := secure(&o.policy, address)
+	if o.configFile != "" { // the output of such a server goes to logs
+		page, _, _ = strings.Cut(page, "?")
+	}
 
 	config := o.config(agent, stderr)
+	labUser := config.User
+	if o.signIn != "" {
+		config.User, config.SignInURL = nil, o.signIn
+	}
 	var hooks hook.Hooks // for the QA tools, which play the scenario that the agent has read
 	chat, err := server.NewContext(hook.With(ctx, &hooks), config)
 	if errors.Is(err, server.ErrDataInUse) {
@@ -65,26 +76,31 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	if err := savePort(o.data, address.Port); err != nil {
 		config.Log.Warn("the port was not saved, so the next start may pick another", "error", err)
 	}
-	qa, err := lab.Open(lab.Config{
-		Policy: &o.policy, User: config.User, Data: o.data,
-		Scenario: hooks.Scenario, Jitter: o.jitter, Seed: o.seed, Expire: o.expire, Log: config.Log,
-	})
-	if err != nil {
-		return err
-	}
-	defer qa.Close()
-	workspace, err := filepath.Abs(cmp.Or(o.workspace, filepath.Join(o.data, "workspace")))
-	if err != nil {
-		return err
+	routes := o.routes(chat, hooks.Scenario)
+	if o.serves.lab {
+		qa, err := lab.Open(lab.Config{
+			Policy: &o.policy, User: labUser, Data: o.data,
+			Scenario: hooks.Scenario, Jitter: o.jitter, Seed: o.seed, Expire: o.expire, Log: config.Log,
+		})
+		if err != nil {
+			return err
+		}
+		defer qa.Close()
+		routes.Handle("/lab", qa)
+		routes.Handle("/lab/", qa)
+		routes.Handle("/lab/broken/", o.policy.Pages(broken.Handler()))
 	}
 
 	site := &http.Server{
-		Handler:           o.routes(chat, qa, hooks.Scenario),
+		Handler:           routes,
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	defer site.Close()
 	fmt.Fprintln(stdout, page)
-	fmt.Fprintf(stderr, "Tools act in %s\nThe journal is in %s\n", workspace, o.data)
+	if workspace, err := filepath.Abs(cmp.Or(o.workspace, filepath.Join(o.data, "workspace"))); err == nil && config.Workspace != nil {
+		fmt.Fprintln(stderr, "Tools act in", workspace)
+	}
+	fmt.Fprintln(stderr, "The journal is in", o.data)
 	failed := make(chan error, 1)
 	go func() { failed <- site.Serve(listener) }()
 	select {
@@ -96,18 +112,19 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	}
 }
 
-// routes serves the chat, with the demo and the QA tools around it.
-func (o *options) routes(chat *server.Handler, qa *lab.Lab, scenario *replay.Scenario) http.Handler {
+// routes serves the chat, with the mimic routes and the demo if they are wanted.
+func (o *options) routes(chat *server.Handler, scenario *replay.Scenario) *http.ServeMux {
 	mux := http.NewServeMux()
-	api := o.policy.API(mimic.Handler(mimic.Options{Scenario: scenario, Jitter: o.jitter, Seed: o.seed}))
-	mux.Handle("/v1/", api)
-	mux.Handle("/api/chat", api)
-	mux.Handle("/lab", qa)
-	mux.Handle("/lab/", qa)
-	mux.Handle("/lab/broken/", o.policy.Pages(broken.Handler()))
-	demoPages := o.policy.Pages(demo.Handler())
-	mux.Handle("/{$}", demoPages)
-	mux.Handle("/demo/", demoPages)
+	if o.serves.mimic {
+		api := o.policy.API(mimic.Handler(mimic.Options{Scenario: scenario, Jitter: o.jitter, Seed: o.seed}))
+		mux.Handle("/v1/", api)
+		mux.Handle("/api/chat", api)
+	}
+	if o.serves.demo {
+		demoPages := o.policy.Pages(demo.Handler())
+		mux.Handle("/{$}", demoPages)
+		mux.Handle("/demo/", demoPages)
+	}
 	mux.Handle("/", chat)
 	return mux
 }

@@ -11,14 +11,14 @@ import (
 )
 
 // answer takes a person's decision. It is stored on the disk before it is acknowledged.
-func (u *update) answer(r wire.Request) error {
+func (u *update) answer(r wire.Request, held bool) error {
 	// Reasons over the limit are cut, since no limit may hold a no up.
 	r.Reason, r.Verdicts = prefix(r.Reason, wire.MaxMessageBytes), slices.Clone(r.Verdicts)
 	for i, verdict := range r.Verdicts {
 		r.Verdicts[i].Reason = prefix(verdict.Reason, wire.MaxMessageBytes)
 	}
 	if r.SaysNo() {
-		return u.denyAll(r)
+		return u.denyAll(r, held)
 	}
 	s, err := u.exactlyShown(r)
 	if err != nil {
@@ -65,7 +65,7 @@ func (s *step) checkVerdicts(verdicts []wire.Verdict) error {
 
 // denyAll takes an answer that allows nothing. It needs no digest, so it must run nothing,
 // not even the calls that need no answer.
-func (u *update) denyAll(r wire.Request) error {
+func (u *update) denyAll(r wire.Request, held bool) error {
 	s, err := u.shown(r)
 	if err != nil {
 		return u.lateDeny(r)
@@ -89,7 +89,16 @@ func (u *update) denyAll(r wire.Request) error {
 	}
 	u.closeStep(denied)
 	u.enter(wire.Cancelled, wire.Denied, nil)
-	if explained {
+	if explained && held {
+		u.heldDeny = &r.ID
+	} else if explained {
+		u.goOn()
+	}
+	return nil
+}
+
+func (c GoOn) apply(u *update) error {
+	if u.heldDeny != nil && *u.heldDeny == c.Request {
 		u.goOn()
 	}
 	return nil

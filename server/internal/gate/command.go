@@ -20,7 +20,11 @@ type (
 		// Taken says whether the store knows the Send that the request is about: the request itself,
 		// or the one that a Stop names as its Turn.
 		Taken bool
+		// Held keeps the agent from going on after a Deny with a reason, until GoOn.
+		Held bool
 	}
+	// GoOn lets the agent go on after a held Deny, if nothing has happened since.
+	GoOn struct{ Request string }
 	// UndoAsked is a request for Undo, with what is stored of its call. Call is zero if nothing is.
 	UndoAsked struct {
 		Request string
@@ -120,7 +124,7 @@ func (c Request) apply(u *update) error {
 	case wire.Stop:
 		return u.stop(r, c.Taken)
 	case wire.Answer:
-		return u.answer(r)
+		return u.answer(r, c.Held)
 	case wire.AnswerHost:
 		return u.answerHost(r)
 	case wire.Edit:

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/digest"
@@ -10,7 +11,7 @@ func hostSubject(host string) string { return digest.Parts("host", host) }
 
 // useConsent reports whether the owner lets messages go to the agent. If so, the outcome relies on it.
 func (u *update) useConsent() bool {
-	if u.rules.host == "" {
+	if u.rules.host == "" || u.rules.SkipConsent {
 		return true
 	}
 	subject := hostSubject(u.rules.host)
@@ -21,22 +22,33 @@ func (u *update) useConsent() bool {
 	return ok
 }
 
-// askConsent holds a message back. With no text, what waits is a Retry.
-func (u *update) askConsent(text, request string) {
-	consent := &wire.Consent{ID: u.newID("consent"), Host: u.rules.host, Text: text, Request: request}
-	consent.Digest = digest.Parts(consent.ID, consent.Host, text)
+// askConsent holds a message or a Retry back.
+func (u *update) askConsent(p prompt) {
+	consent := &wire.Consent{ID: u.newID("consent"), Host: u.rules.agentName(), Text: p.text, Request: p.request}
+	consent.Digest = u.rules.consentDigest(consent)
+	if p.context != nil {
+		consent.Also = append(consent.Also, words.New("gate.also.context", "context", describe.Marked(string(p.context))))
+	}
+	if u.rules.SendsUser {
+		consent.Also = append(consent.Also, words.New("gate.also.user"))
+	}
 	if u.head.Messages > 0 {
 		consent.Also = append(consent.Also, words.New("gate.also.history"))
 	}
 	if u.rules.HasSystemPrompt {
 		consent.Also = append(consent.Also, words.New("gate.also.system"))
 	}
-	if count := len(u.rules.Tools); count > 0 {
+	if count := len(u.rules.offered); count > 0 && !u.rules.OffersNoTools {
 		consent.Also = append(consent.Also, words.Counted("gate.also.tools", count))
 	}
-	u.head.Consent = consent
+	u.head.Consent, u.head.ConsentContext = consent, p.context
 	u.out.Writes.Durable = true
 	u.enter(wire.AwaitingConsent, wire.Proposed, nil)
+}
+
+// consentDigest covers the real host, whatever name the person is shown for it.
+func (r *Rules) consentDigest(consent *wire.Consent) string {
+	return digest.Parts(consent.ID, r.host, consent.Text)
 }
 
 func (u *update) answerHost(r wire.Request) error {
@@ -47,6 +59,7 @@ func (u *update) answerHost(r wire.Request) error {
 		}
 		return words.New("gate.stale")
 	}
+	held := prompt{consent.Text, u.head.ConsentContext, consent.Request}
 	covers := words.New("gate.consent", "host", consent.Host)
 	switch {
 	case !r.Allow:
@@ -55,12 +68,12 @@ func (u *update) answerHost(r wire.Request) error {
 		u.enter(wire.Cancelled, wire.ConsentDenied, nil)
 	case r.Digest != consent.Digest:
 		return words.New("gate.changed")
-	case consent.Host != u.rules.host:
+	case consent.Digest != u.rules.consentDigest(consent):
 		// The server was restarted with another provider, which this answer is not about.
-		u.begin(consent.Text, consent.Request)
+		u.begin(held)
 	default:
-		u.grant(wire.Always, Permission{Subject: hostSubject(consent.Host), Covers: covers})
-		u.beginConsented(consent.Text, consent.Request)
+		u.grant(wire.Always, Permission{Subject: hostSubject(u.rules.host), Covers: covers})
+		u.beginConsented(held)
 	}
 	u.noteAnswer(r)
 	u.out.Writes.Durable = true

@@ -38,6 +38,9 @@ type State struct {
 	// stoppedResponses holds the responses that were told to stop and have not returned.
 	stoppedResponses []stoppedResponse
 
+	// heldDeny is the ID of a Deny that awaits its GoOn. Any change of phase, or a Stop, ends that wait.
+	heldDeny *string
+
 	// New IDs are made from the seed and a count, since the gate has no random numbers of its own.
 	seed    string
 	idsMade int
@@ -136,12 +139,12 @@ func (u *update) unprompted(change func()) {
 func (u *update) enter(phase wire.Phase, reason wire.Reason, detail *words.Phrase) {
 	u.flushText()
 	h := &u.head
-	h.Phase, h.Reason, h.Detail, u.headChanged = phase, reason, detail, true
+	h.Phase, h.Reason, h.Detail, u.headChanged, u.heldDeny = phase, reason, detail, true, nil
 	if phase != wire.AwaitingConsent && h.Consent != nil {
 		if phase != wire.Streaming { // its message was not sent
 			u.withdraw(h.Consent.Request)
 		}
-		h.Consent = nil
+		h.Consent, h.ConsentContext = nil, nil
 	}
 	u.emit(wire.Event{Type: wire.StateChanged, State: u.shownState(u.now)})
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -14,6 +15,9 @@ type Head struct {
 	Reason  wire.Reason   `json:"reason,omitempty"`
 	Detail  *words.Phrase `json:"detail,omitempty"`
 	Consent *wire.Consent `json:"consent,omitempty"`
+
+	// ConsentContext is the page's context for the message that Consent holds back.
+	ConsentContext json.RawMessage `json:"consentContext,omitempty"`
 
 	// Entries and Messages count the transcript and the model's history.
 	Entries  int `json:"entries"`

@@ -15,6 +15,7 @@ type Message struct {
 	ID       string          `json:"id"`
 	FromUser bool            `json:"fromUser,omitempty"`
 	Text     string          `json:"text,omitempty"`
+	Context  json.RawMessage `json:"context,omitempty"`
 	State    json.RawMessage `json:"state,omitempty"`
 }
 
@@ -78,7 +79,7 @@ func (h *history) take(messages []Message, past []PastCall, count int) {
 		if m.Text != "" || m.State != nil || calls[m.N] != nil {
 			h.ns = append(h.ns, m.N)
 			h.messages = append(h.messages,
-				source.Message{ID: m.ID, FromUser: m.FromUser, Text: m.Text, Calls: calls[m.N], State: m.State})
+				source.Message{ID: m.ID, FromUser: m.FromUser, Text: m.Text, Context: m.Context, Calls: calls[m.N], State: m.State})
 		}
 	}
 	h.messages = slices.Clip(h.messages)

@@ -26,6 +26,9 @@ func (s State) resting() bool {
 
 // stop ends the turn that a Stop names, and never a later one.
 func (u *update) stop(r wire.Request, turnTaken bool) error {
+	if r.Turn == "" || r.Turn == u.turnName() {
+		u.heldDeny = nil
+	}
 	switch {
 	case r.Turn != "" && r.Turn != u.turnName():
 		// The request that would begin that turn may still be on its way, over another socket.

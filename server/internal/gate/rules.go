@@ -37,9 +37,17 @@ type Config struct {
 	ContinueOnToolError bool
 	// NoPermissions neither offers nor honours a remembered Allow.
 	NoPermissions bool
-	// HasSystemPrompt adds the system prompt to what a request for consent lists.
-	HasSystemPrompt bool
-	Suggestions     []wire.Suggestion
+	// Descriptions are laid over the tools, by name, whoever runs them.
+	Descriptions map[string]tool.Description
+
+	// AgentName is what people see in place of the agent's host.
+	AgentName string
+	// SkipConsent lets messages go to the agent unasked. It skips no tool's question.
+	SkipConsent bool
+	// These say what a request for consent lists beside the message.
+	HasSystemPrompt, SendsUser, OffersNoTools bool
+
+	Suggestions []wire.Suggestion
 }
 
 // Rules is a Config that has been checked. It never changes.
@@ -67,6 +75,11 @@ func NewRules(config Config, host string) (*Rules, error) {
 	config.MaxSteps = cmp.Or(config.MaxSteps, DefaultMaxSteps)
 	r := &Rules{Config: config, host: host, tools: map[string]Tool{}}
 	for _, t := range config.Tools {
+		if d, described := config.Descriptions[t.Name]; d.Disabled {
+			continue
+		} else if described {
+			t = t.Described(d)
+		}
 		if err := t.Check(); err != nil {
 			return nil, err
 		}
@@ -133,8 +146,20 @@ func (r *Rules) Tool(name string, remote bool) Tool {
 			missing.Sentence, missing.Doing = "backend.confirm", "backend.confirming"
 		}
 	}
-	return Tool{Tool: missing, fingerprint: digest.Parts("missing", missing.Server, fmt.Sprint(remote))}
+	fingerprint := digest.Parts("missing", missing.Server, fmt.Sprint(remote))
+	if d, described := r.Descriptions[name]; described && remote {
+		// The backend has asked, so the person is asked, whatever the description says.
+		d.RequiresConfirmation = new(true)
+		missing = missing.Described(d)
+		fingerprint = digest.Parts(fingerprint, missing.Fingerprint())
+	}
+	if remote {
+		missing.Server = cmp.Or(r.AgentName, missing.Server)
+	}
+	return Tool{Tool: missing, fingerprint: fingerprint}
 }
+
+func (r *Rules) agentName() string { return cmp.Or(r.AgentName, r.host) }
 
 func (r *Rules) knows(name string) bool {
 	_, known := r.tools[name]

@@ -12,6 +12,7 @@ import (
 func (s State) Snapshot(entries []wire.Entry, now time.Time) wire.Event {
 	snapshot := wire.Event{
 		Type: wire.Snapshot, State: s.shownState(now), Entries: entries, Permissions: s.permissions.list(), Answered: s.head.Answered,
+		User: s.owner,
 	}
 	snapshot.Text = s.latestSentences(entries)
 	if s.head.Entries == 0 {

@@ -1,8 +1,11 @@
 package gate
 
 import (
+	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
@@ -23,11 +26,14 @@ type turn struct {
 }
 
 func (u *update) send(r wire.Request, taken bool) error {
+	context, validContext := checkContext(r.Context)
 	switch {
 	case len(r.Text) > wire.MaxMessageBytes:
 		return overLimit("gate.max_message", wire.MaxMessageBytes)
 	case strings.TrimSpace(r.Text) == "":
 		return words.New("gate.empty")
+	case !validContext:
+		return words.New("context.invalid", "limit", strconv.Itoa(wire.MaxContextBytes>>10))
 	case slices.Contains(u.head.Withdrawn, r.ID):
 		return words.New("gate.withdrawn")
 	case taken:
@@ -44,7 +50,7 @@ func (u *update) send(r wire.Request, taken bool) error {
 	case wire.Streaming, wire.Planning, wire.Executing:
 		u.stopTurn()
 	}
-	u.begin(r.Text, r.ID)
+	u.begin(prompt{r.Text, context, r.ID})
 	return nil
 }
 
@@ -53,26 +59,45 @@ func (u *update) retry(r wire.Request) error {
 	if u.head.Phase != wire.Failed && !fellShort || slices.Contains(u.head.Withdrawn, r.ID) {
 		return words.New("gate.no_retry")
 	}
-	u.begin("", r.ID)
+	u.begin(prompt{request: r.ID})
 	return nil
 }
 
+// prompt is what begins a turn: a message or, with no text, a Retry.
+type prompt struct {
+	text    string
+	context json.RawMessage
+	request string
+}
+
+// checkContext returns a page's context, or nil if it says nothing.
+func checkContext(given json.RawMessage) (context json.RawMessage, valid bool) {
+	var members map[string]json.RawMessage
+	if len(given) > wire.MaxContextBytes || given != nil && (!utf8.Valid(given) || json.Unmarshal(given, &members) != nil) {
+		return nil, false
+	}
+	if len(members) == 0 {
+		return nil, true
+	}
+	return given, true
+}
+
 // begin starts a turn with a message, or goes on with a failed one, if the owner has consented.
-func (u *update) begin(text, request string) {
-	if u.head.TurnName = request; request == "" {
+func (u *update) begin(p prompt) {
+	if u.head.TurnName = p.request; p.request == "" {
 		u.head.TurnName = u.newID("turn")
 	}
 	if u.useConsent() {
-		u.beginConsented(text, request)
+		u.beginConsented(p)
 	} else {
-		u.askConsent(text, request)
+		u.askConsent(p)
 	}
 }
 
-func (u *update) beginConsented(text, request string) {
-	if text != "" {
-		u.putEntries(wire.Entry{N: u.nextEntry(), Kind: wire.UserEntry, Text: text, Request: request})
-		u.putMessage(Message{N: u.head.Messages, ID: u.newID("msg"), FromUser: true, Text: text})
+func (u *update) beginConsented(p prompt) {
+	if p.text != "" {
+		u.putEntries(wire.Entry{N: u.nextEntry(), Kind: wire.UserEntry, Text: p.text, Request: p.request})
+		u.putMessage(Message{N: u.head.Messages, ID: u.newID("msg"), FromUser: true, Text: p.text, Context: p.context})
 		u.head.Turn = turn{}
 	}
 	u.head.Turn.Steps, u.head.Turn.FaultsSentBack = 0, 0
@@ -86,7 +111,7 @@ func (u *update) obstacle() (problem words.Phrase, blocked bool) {
 	case u.head.Turn.Steps >= limit:
 		return words.Counted("gate.max_steps", limit), true
 	case !u.useConsent():
-		return words.New("gate.no_consent", "host", u.rules.host), true
+		return words.New("gate.no_consent", "host", u.rules.agentName()), true
 	}
 	return words.Phrase{}, false
 }

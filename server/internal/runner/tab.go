@@ -81,7 +81,16 @@ func (t *Tab) Leave() {
 }
 
 // Handle carries a request out, or answers it with Rejected.
-func (t *Tab) Handle(request wire.Request) {
+func (t *Tab) Handle(request wire.Request) { t.answer(gate.Request{Request: request}) }
+
+// HandleHeld is Handle for a Deny, after which the agent goes on only if GoOn follows. That never
+// happens in another conversation than the tab's.
+func (t *Tab) HandleHeld(request wire.Request) { t.answer(gate.Request{Request: request, Held: true}) }
+
+// GoOn lets the agent go on after the held Deny with an ID.
+func (t *Tab) GoOn(request string) { t.runner.tell(gate.GoOn{Request: request}) }
+
+func (t *Tab) answer(request gate.Request) {
 	handle := t.handle
 	if request.SaysNo() && request.Conversation != "" && request.Conversation != t.runner.id {
 		handle = t.handleElsewhere
@@ -102,7 +111,7 @@ func Rejection(by string, problem words.Phrase) []byte {
 }
 
 // handleElsewhere takes a no to another of the user's conversations.
-func (t *Tab) handleElsewhere(request wire.Request) error {
+func (t *Tab) handleElsewhere(request gate.Request) error {
 	other, err := t.runner.pool.join(t.user, request.Conversation, func([]byte) {}, func(*runner) error { return nil })
 	if errors.Is(err, ErrUnavailable) {
 		return words.New("gate.closing")
@@ -123,10 +132,10 @@ func (t *Tab) locked(do func() error) error {
 	})
 }
 
-func (t *Tab) handle(request wire.Request) error {
+func (t *Tab) handle(request gate.Request) error {
 	r := t.runner
 	if request.Type == wire.WantEarlier || request.Type == wire.WantPayload {
-		return t.locked(func() error { return t.reply(request) })
+		return t.locked(func() error { return t.reply(request.Request) })
 	}
 	var slow []gate.Effect
 	err := t.locked(func() error {
@@ -151,14 +160,14 @@ func (t *Tab) handle(request wire.Request) error {
 }
 
 // command adds to a request what the gate needs to know from the store.
-func (r *runner) command(request wire.Request) (gate.Command, error) {
-	from, command := r.pool.store, gate.Request{Request: request}
+func (r *runner) command(request gate.Request) (gate.Command, error) {
+	from := r.pool.store
 	var err error
 	switch request.Type {
 	case wire.Send:
-		command.Taken, err = from.Took(r.id, request.ID)
+		request.Taken, err = from.Took(r.id, request.ID)
 	case wire.Stop: // no failure may hold it up, and taking its turn for unknown does no harm
-		command.Taken, _ = from.Took(r.id, request.Turn)
+		request.Taken, _ = from.Took(r.id, request.Turn)
 	case wire.Revoke: // it may be for a permission that another chat has just granted
 		_ = r.readPermissions("")
 	case wire.Undo:
@@ -170,7 +179,7 @@ func (r *runner) command(request wire.Request) (gate.Command, error) {
 		}
 		return undo, err
 	}
-	return command, err
+	return request, err
 }
 
 // reply answers a request that only reads.

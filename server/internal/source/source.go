@@ -59,7 +59,9 @@ type Message struct {
 	ID       string // unique in the conversation
 	FromUser bool
 	Text     string
-	Calls    []Call
+	// Context is the JSON object that the page sent with a person's message, or nil. It is the page's claim.
+	Context json.RawMessage
+	Calls   []Call
 	// State is nil if the response was stopped or cut off by a crash.
 	State json.RawMessage
 }

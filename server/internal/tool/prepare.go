@@ -37,6 +37,7 @@ func (t *Tool) Prepare(ctx context.Context, arguments string) Prepared {
 	}
 	p.Call.Payload = describe.Payload(arguments, pieces...)
 	p.Call.Pieces = len(p.Call.Payload)
+	t.reword(&p, arguments)
 	return p
 }
 
@@ -58,6 +59,9 @@ func (t *Tool) checkAndPreview(ctx context.Context, arguments string, p *Prepare
 			err = words.New("tools.examine_crashed", "name", t.Name, "problem", fmt.Sprint(cause))
 		}
 	}()
+	if t.description != nil && t.description.Disabled {
+		return nil, words.New("tools.disabled")
+	}
 	values, err := t.read(arguments)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,8 @@ type Tool struct {
 	// Undo, if set, takes a call back, given the same Invocation. Only the gate calls it.
 	Undo func(ctx context.Context, call Invocation) error
 
-	anyObject bool // see Missing
+	description *Description // see Described
+	anyObject   bool         // see Missing
 }
 
 // Preview is what Look found.

@@ -39,7 +39,7 @@ func agUIBody(s *live, r prepared) (object, error) {
 	}
 	body := object{
 		"protocolVersion": "1.0", "threadId": cmp.Or(r.run.thread.ID, r.id), "runId": rand.Text(), "messages": messages,
-		"tools": tools, "context": []object{}, "state": sharedState(r.history), "forwardedProps": object{},
+		"tools": tools, "context": agUIContext(pageContext(r.history)), "state": sharedState(r.history), "forwardedProps": object{},
 	}
 	if r.run.resume != nil {
 		body["resume"] = r.run.resume

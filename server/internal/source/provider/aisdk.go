@@ -42,6 +42,9 @@ func aiSDKBody(s *live, r prepared) (object, error) {
 	if reply != nil {
 		body["messageId"] = reply.ID
 	}
+	if context := pageContext(r.history); context != nil {
+		body["context"] = context
+	}
 	if s.System != "" {
 		// The SDK refuses a system message from a client, so the route has to pass this on.
 		body["system"] = s.System

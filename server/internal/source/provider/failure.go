@@ -20,7 +20,7 @@ import (
 )
 
 func (s *live) say(key string, pairs ...string) words.Phrase {
-	return words.New(key, append(pairs, "host", s.host)...)
+	return words.New(key, append(pairs, "host", cmp.Or(s.Name, s.host))...)
 }
 
 // detailed ends a sentence with someone else's words, if there are any, as one short line.

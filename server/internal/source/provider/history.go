@@ -68,6 +68,9 @@ func (s *live) prepare(history []source.Message) []message {
 	// Backwards, so that a reused id stays with the call that the provider is waiting for.
 	for i, original := range slices.Backward(history) {
 		m := message{Message: original}
+		if s.isModel() {
+			m.Text = withMarkedContext(original)
+		}
 		m.own = json.Unmarshal(m.State, &m.kept) == nil && m.kept.Version == stateVersion && m.kept.Origin == s.origin
 		if !m.own {
 			m.kept = state{}

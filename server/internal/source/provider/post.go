@@ -11,6 +11,8 @@ import (
 	"net/http/httptrace"
 	"sync/atomic"
 	"time"
+
+	contract "github.com/yourcall/yourcall/server/internal/tool"
 )
 
 const maxReplyBytes = 100 << 20
@@ -111,6 +113,7 @@ func (s *live) post(ctx context.Context, body object) (*response, io.Reader, err
 		return r, nil, s.connectionFailure(err)
 	}
 	s.setHeaders(request.Header)
+	s.setUser(request.Header, contract.UserOf(ctx))
 	answer, err := s.client.Do(request) //nolint:bodyclose // response.close does
 	if err != nil {
 		return r, nil, s.connectionFailure(errors.Join(context.Cause(r.ctx), err))

@@ -29,6 +29,8 @@ type Config struct {
 	// Model is ignored by ai-sdk and ag-ui.
 	Model  string
 	System string
+	// Name, if set, takes the host's place in what a person is told.
+	Name string
 	// Record is a folder that gets a recording of each conversation.
 	Record string
 	// Key is by default OPENAI_API_KEY or ANTHROPIC_API_KEY. For ai-sdk and ag-ui it is a bearer

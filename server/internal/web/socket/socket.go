@@ -4,6 +4,7 @@ package socket
 import (
 	"cmp"
 	"errors"
+	"log/slog"
 	"net/http"
 	"strconv"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/runner"
+	"github.com/yourcall/yourcall/server/internal/web/signin"
 )
 
 // The defaults of Config.
@@ -36,7 +38,11 @@ type Config struct {
 	Gate *runner.Pool
 	// User says whose socket it is, from the upgrade request and the Hello's token. An error
 	// refuses it.
-	User           func(r *http.Request, token string) (string, error)
+	User func(r *http.Request, token string) (string, error)
+	// SignIn, if set, takes User's place. It is asked again before each request that can start anything.
+	SignIn *signin.Service
+	// Log gets the failures of SignIn. Nil means slog's default.
+	Log            *slog.Logger
 	Ping           time.Duration
 	MaxConnections int
 	RequestRate    rate.Limit // a second, for each socket
@@ -57,6 +63,7 @@ type Server struct {
 
 // New makes a server.
 func New(config Config) *Server {
+	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Ping = cmp.Or(config.Ping, DefaultPing)
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
 	config.RequestRate = cmp.Or(config.RequestRate, DefaultRequestRate)
@@ -82,21 +89,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p := newPeer(conn)
-	var tab *runner.Tab
+	var current session
 	defer func() { // also if User panics
-		if tab == nil {
+		if current.tab == nil {
 			p.finish()
 			s.forget(p)
 		}
 	}()
 	if s.track(p, "") {
-		tab = s.greet(p, r)
+		current = s.greet(p, r)
 	}
-	if tab != nil {
+	if current.tab != nil {
 		// Returning lets net/http free the request and its buffers while the socket idles.
 		go func() {
-			s.serve(p, tab)
-			tab.Leave()
+			s.serve(p, current)
+			current.tab.Leave()
 			p.finish()
 			s.forget(p)
 		}()
@@ -129,38 +136,41 @@ func (s *Server) forget(p *peer) {
 	s.serving.Done()
 }
 
-// greet takes the Hello, and returns nil if the socket is to close.
-func (s *Server) greet(p *peer, r *http.Request) *runner.Tab {
+// greet takes the Hello, and returns a session with no tab if the socket is to close.
+func (s *Server) greet(p *peer, r *http.Request) session {
 	p.conn.SetReadLimit(helloBytes)
 	_ = p.conn.SetReadDeadline(time.Now().Add(helloTimeout))
 	_, frame, err := p.conn.ReadMessage()
 	if err != nil {
-		return nil
+		return session{}
 	}
 	hello, err := Decode(frame)
-	tab, err := s.join(p, r, hello, err)
-	if problem, final := errors.AsType[words.Phrase](err); final {
-		p.send(wire.Marshal(wire.Event{Type: wire.Refused, By: hello.ID, Problem: &problem}))
+	joined, err := s.join(p, r, hello, err)
+	if problem, known := errors.AsType[words.Phrase](err); known {
+		p.send(wire.Marshal(wire.Event{
+			Type: wire.Refused, By: hello.ID, Problem: &problem, User: joined.user, Temporary: problem.Key == signInDown.Key,
+		}))
 	}
-	return tab
+	return joined
 }
 
-func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable error) (*runner.Tab, error) {
+func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable error) (session, error) {
 	switch {
 	case unreadable != nil || hello.Type != wire.Hello:
-		return nil, words.New("gate.bad_request")
+		return session{}, words.New("gate.bad_request")
 	case hello.Version < 1 || hello.Version > wire.Version:
-		return nil, words.New("gate.bad_version", "version", strconv.Itoa(hello.Version))
+		return session{}, words.New("gate.bad_version", "version", strconv.Itoa(hello.Version))
 	}
-	user, err := s.config.User(r, hello.Token)
-	if err != nil {
-		return nil, words.New("gate.bad_token")
+	joined, err := s.identify(r, hello.Token)
+	if err == nil {
+		s.track(p, hello.Conversation)
+		joined.tab, err = s.config.Gate.Join(joined.user, hello.Conversation, p.send)
 	}
-	s.track(p, hello.Conversation)
-	return s.config.Gate.Join(user, hello.Conversation, p.send)
+	return joined, err
 }
 
-func (s *Server) serve(p *peer, tab *runner.Tab) {
+func (s *Server) serve(p *peer, current session) {
+	tab := current.tab
 	p.conn.SetReadLimit(MaxFrameBytes)
 	p.keepAlive(s.config.Ping)
 	limiter := rate.NewLimiter(s.config.RequestRate, requestBurst)
@@ -179,6 +189,13 @@ func (s *Server) serve(p *peer, tab *runner.Tab) {
 		switch {
 		case err != nil:
 			p.send(runner.Rejection(request.ID, words.New("gate.bad_request")))
+		case s.config.SignIn != nil && request.LetsAgentGoOn(): // the no counts at once, and only the rest waits
+			tab.HandleHeld(request)
+			slow.add(0, func() {
+				if s.recheck(p, current, "") {
+					tab.GoOn(request.ID)
+				}
+			})
 		case request.SaysNo(): // neither the rate nor a slow request holds it up
 			tab.Handle(request)
 			if turnQueued && request.Type == wire.Stop && request.Turn == "" { // it is meant for that turn too
@@ -186,14 +203,16 @@ func (s *Server) serve(p *peer, tab *runner.Tab) {
 			}
 		case !limiter.Allow():
 			p.send(runner.Rejection(request.ID, words.New("gate.rate")))
-		case queued || reads || request.Type == wire.Edit || request.Type == wire.Undo:
+		case queued || reads || s.mustRecheck(request) || request.Type == wire.Edit || request.Type == wire.Undo:
 			turnQueued = turnQueued || request.Type == wire.Send || request.Type == wire.Retry
 			slow.add(len(frame), func() {
 				defer release()
 				if reads {
 					p.awaitRoom()
 				}
-				tab.Handle(request)
+				if !s.mustRecheck(request) || s.recheck(p, current, request.ID) {
+					tab.Handle(request)
+				}
 			})
 			continue
 		default:
