@@ -134,7 +134,7 @@ func (s *status) show(next []utterance) {
 		s.hold(minSentenceTime, true)
 		return
 	}
-	if len(next) == 1 && next[0].Describes && s.speaksNewDescriptions() {
+	if len(next) == 1 && next[0].Describes && s.speaksNewDescriptions() || transient && s.saidOnReturn() {
 		s.setUnspoken(text)
 	} else {
 		s.set(text)
@@ -148,6 +148,13 @@ func (s *status) show(next []utterance) {
 func (s *status) speaksNewDescriptions() bool {
 	browser := s.window.Get("navigator").Get("userAgent").String()
 	return strings.Contains(browser, "X11; Linux") && strings.Contains(browser, "Chrome/")
+}
+
+// saidOnReturn reports whether a question waits in a hidden tab, and so will be said on the person's
+// return. Chromium would then also report the status that it had held back, and Orca would say both.
+func (s *status) saidOnReturn() bool {
+	m := s.model.Machine
+	return m.WaitingQuestion() != "" && m.Question.Warning == nil && s.document.Get("hidden").Truthy()
 }
 
 // setUnspoken shows a text for eyes only.
