@@ -12,7 +12,7 @@ import (
 )
 
 // signedIn opens a German page as anna, on a server whose tokens are a user's name, a dash and anything.
-func signedIn(t *testing.T, down *atomic.Bool) (*Server, *Chat) {
+func signedIn(t *testing.T, down *atomic.Bool) *Chat {
 	whoami := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if down.Load() {
 			w.WriteHeader(http.StatusBadGateway)
@@ -36,12 +36,12 @@ tools:
 	chat := Tab(t)
 	chat.Go(site.Put("/", fmt.Sprintf(`<script type="module" src="%[1]s/yourcall.js"></script>
 		<yourcall-chat server="%[1]s" token="anna-1" lang="de-AT" autofocus></yourcall-chat>`, server.URL)))
-	return server, chat
+	return chat
 }
 
 func TestNothingOfOneUserStaysForTheNext(t *testing.T) {
 	t.Parallel()
-	_, chat := signedIn(t, &atomic.Bool{})
+	chat := signedIn(t, &atomic.Bool{})
 	chat.Expect(Connected)
 	chat.Run(`(host.context = {order: "A-1042"}, host.send("my secret"))`)
 	chat.Expect(Armed, InDialog("49,99"), InDialog("für Bestellung A-1042 erstatten"), InDialog("49.99"))
@@ -61,7 +61,7 @@ func TestASignInServiceThatIsDownIsSaidAndTriedAgain(t *testing.T) {
 	t.Parallel()
 	var down atomic.Bool
 	down.Store(true)
-	_, chat := signedIn(t, &down)
+	chat := signedIn(t, &down)
 	chat.Expect(Said("Your sign-in cannot be checked just now, so nothing new can start."))
 	down.Store(false)
 	chat.Expect(Said("Back online."))

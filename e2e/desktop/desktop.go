@@ -128,8 +128,11 @@ func (d *Desktop) Run(t testing.TB, program string, args ...string) string {
 }
 
 // Wait polls until a condition holds, and reports whether it did in time.
-func Wait(holds func() bool) bool {
-	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+func Wait(holds func() bool) bool { return WaitAtMost(Patience, holds) }
+
+// WaitAtMost is Wait for something that may never happen.
+func WaitAtMost(patience time.Duration, holds func() bool) bool {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if holds() {
 			return true
 		}

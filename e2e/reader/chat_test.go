@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -53,7 +54,7 @@ var newPage = regexp.MustCompile(`entry|Finished loading`)
 func (l *listener) arrive(before, phrase string) {
 	l.t.Helper()
 	loaded := func() bool { return newPage.MatchString(strings.Join(l.all(), " ")) }
-	if !desktop.Wait(loaded) {
+	if !desktop.WaitAtMost(10*time.Second, loaded) {
 		// The greeting is Orca's own and it sometimes skips one. It must still speak the keys below.
 		l.t.Log("Orca did not greet the page")
 	}

@@ -37,7 +37,8 @@ func splitContent(pieces []wire.Piece) (others, content []wire.Piece) {
 	}
 	others = slices.DeleteFunc(slices.Clone(pieces), inDiff)
 	from, to, longest := 0, 0, 0
-	for start, end := 0, 0; start < len(others); start = end {
+	var end int
+	for start := 0; start < len(others); start = end {
 		for end = start + 1; end < len(others) && others[end].Continues; {
 			end++
 		}

@@ -199,7 +199,7 @@ func TestASlowSignInServiceHoldsUpNoDeny(t *testing.T) {
 	chat.Reach(wire.Cancelled)
 	close(release)
 	chat.Await(wire.Rejected) // the Allow, which the Deny has overtaken
-	chat.Reach(wire.Idle) // the agent goes on, now that the sign-in is known to hold
+	chat.Reach(wire.Idle)     // the agent goes on, now that the sign-in is known to hold
 	if got := a.received(); len(got) != 2 || !strings.Contains(got[1], `"approved":false`) {
 		t.Errorf("the backend got %q", got)
 	}

@@ -13,8 +13,8 @@ import (
 
 const secondCall = `{"type":"TOOL_CALL_CHUNK","toolCallId":"d","toolCallName":"f","delta":"{\"n\":2}"}`
 
-func onInterrupt(id, value string) string {
-	return `{"type":"CUSTOM","name":"on_interrupt","value":` + strconv.Quote(value) + `,"rawEvent":{"id":"` + id + `"}}`
+func onInterrupt(value string) string {
+	return `{"type":"CUSTOM","name":"on_interrupt","value":` + strconv.Quote(value) + `,"rawEvent":{"id":"i"}}`
 }
 
 func endsWith(interrupts string) string {
@@ -51,15 +51,15 @@ func TestOnlyAClientsCallIsLeftToTheClient(t *testing.T) {
 		`f{"n":2}`:           {{`{"type":"RUN_FINISHED","outcome":{"type":"success","pendingToolCallIds":["d"]}}`}},
 		`f{"n":1}? f{"n":2}`: {{endsWith(`{"id":"i","toolCallId":"c"}`)}},
 		`f{"n":1}? f{"n":2}?`: {
-			{onInterrupt("i", "Go on?"), finished},
+			{onInterrupt("Go on?"), finished},
 			{`{"type":"CUSTOM","name":"on_interrupt"}`, finished},
-			{onInterrupt("i", `{"tool_call_id":"d"}`), finished},
-			{onInterrupt("i", `{"action_requests":[{"name":"f","args":{"n":2}}]}`), finished},
+			{onInterrupt(`{"tool_call_id":"d"}`), finished},
+			{onInterrupt(`{"action_requests":[{"name":"f","args":{"n":2}}]}`), finished},
 			{endsWith(`{"id":"i"` + byLangGraph + `}`)},
 		},
 		`f{"n":1}? f{"n":2}? confirmation{"question":"Sure?"}?`: {{endsWith(`{"id":"i","reason":"confirmation","message":"Sure?"}`)}},
 		`f{"n":12345678901234567890}?`:                          {{endsWith(mastra)}},
-		``:                                                      {{onInterrupt("i", `{"responseSchema":{"type":"string"}}`), finished}, {`{"type":"RUN_FINISHED","outcome":{"type":"cancelled"}}`}},
+		``:                                                      {{onInterrupt(`{"responseSchema":{"type":"string"}}`), finished}, {`{"type":"RUN_FINISHED","outcome":{"type":"cancelled"}}`}},
 	} {
 		for _, run := range runs {
 			c, _ := scripted(t, "ag-ui", append([]string{callStart, callArgs, callEnd, secondCall}, run...))
@@ -75,7 +75,7 @@ func TestLangChainGetsADecisionForEachCall(t *testing.T) {
 		review := `{"allowed_decisions":` + decisions + `}`
 		// The actions are not in the order of the calls.
 		value := `{"action_requests":[{"name":"f","args":{"n":2}},{"name":"f","args":{"n":1}}],"review_configs":[` + review + `,` + review + `]}`
-		return []string{callStart, callArgs, callEnd, secondCall, onInterrupt("i", value), finished}
+		return []string{callStart, callArgs, callEnd, secondCall, onInterrupt(value), finished}
 	}
 	for decisions, want := range map[string]string{`["approve","reject"]`: resolved(`{"decisions":[` + no + `,` + yes + `]}`), `["approve"]`: leftAlone} {
 		c, sent := scripted(t, "ag-ui", asks(decisions), []string{finished})
@@ -92,7 +92,7 @@ func TestLangGraphsOwnEventGetsNoAnswerThatIsTrueForANo(t *testing.T) {
 	// The schema says how to refuse, but not that the call depends on the answer.
 	for _, value := range []string{"Go on?", `{"toolCallId":"c"}`, `{"responseSchema":{"properties":{"approved":{}}}}`} {
 		for _, way := range []string{provider.DenySafely, provider.DenyResume} {
-			c, sent := scripted(t, "ag-ui", []string{callStart, callArgs, callEnd, onInterrupt("i", value), finished}, []string{finished})
+			c, sent := scripted(t, "ag-ui", []string{callStart, callArgs, callEnd, onInterrupt(value), finished}, []string{finished})
 			c.denyBy(way)
 			c.send("hi")
 			first := sent("threadId")
@@ -105,7 +105,7 @@ func TestLangGraphsOwnEventGetsNoAnswerThatIsTrueForANo(t *testing.T) {
 
 func TestAYesNeverAnswersAnInterruptThatWasNotShown(t *testing.T) {
 	c, sent := scripted(t, "ag-ui",
-		[]string{callStart, callArgs, callEnd, onInterrupt("i", `{"reason":"input_required"}`), onInterrupt("i", "Go on?"), finished}, []string{finished})
+		[]string{callStart, callArgs, callEnd, onInterrupt(`{"reason":"input_required"}`), onInterrupt("Go on?"), finished}, []string{finished})
 	c.send("hi")
 	c.answer(source.Approved, "")
 	equal(t, "resume", sent("resume"), leftAlone)

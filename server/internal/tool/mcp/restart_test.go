@@ -69,10 +69,10 @@ func TestACallGoesAgainOnlyAfterA404ForItsSession(t *testing.T) {
 		sent  int32
 	}{
 		"404":       {func(w http.ResponseWriter) { refuse(w, 404) }, 1, "paid", 2},
-		"plain 404": {func(w http.ResponseWriter) { w.WriteHeader(404) }, 1, "paid", 2},
+		"plain 404": {func(w http.ResponseWriter) { w.WriteHeader(http.StatusNotFound) }, 1, "paid", 2},
 		"404 twice": {func(w http.ResponseWriter) { refuse(w, 404) }, 2, "nothing done: ", 2},
 		"400":       {func(w http.ResponseWriter) { refuse(w, 400) }, 1, "nothing done: ", 1},
-		"502":       {func(w http.ResponseWriter) { w.WriteHeader(502) }, 1, "unknown: ", 1},
+		"502":       {func(w http.ResponseWriter) { w.WriteHeader(http.StatusBadGateway) }, 1, "unknown: ", 1},
 		"404 when the reply is resumed": {func(w http.ResponseWriter) {
 			w.Header().Set("Content-Type", "text/event-stream")
 			fmt.Fprint(w, "id: 1\nretry: 1\ndata:\n\n")
