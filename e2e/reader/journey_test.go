@@ -10,6 +10,22 @@ import (
 	"github.com/yourcall/yourcall/e2e/drive"
 )
 
+// Orca speaks no live region in WebKitGTK, so the question is all that can be asked of it there.
+func TestOrcaSpeaksEveryQuestionInWebKit(t *testing.T) {
+	s := startSession(t, desktop.WebKit)
+	server := drive.Serve(t, "--allow-origin", s.browser.Origin)
+	l := s.listen(t, func() *desktop.Page { return s.browser.OpenChat(t, server) })
+	l.await([]string{entry})
+	for range 3 {
+		l.Do(`host.send("read-env")`)
+		l.await([]string{"Read config/dev.env?", deny})
+		l.Key("Tab")
+		l.await([]string{"Payload: Read config/dev.env"})
+		l.Key("Escape")
+		l.Expect("cancelled", "Message")
+	}
+}
+
 // several allows the calls of three-tools one by one, and then reads what came of one in the transcript.
 func several(t *testing.T, s session) {
 	server := drive.Serve(t, "--allow-origin", s.browser.Origin)

@@ -16,8 +16,14 @@ import (
 // no button, field or scroll position passes from one to the next.
 func (m *Model) dialog() ui.UI {
 	open := m.Machine.State.Modal()
+	// No element with display: contents may outlast a question, so this does not use when. WebKitGTK
+	// leaves such an element without a parent once the dialog has closed, and Orca ignores all in it.
+	content := div("")
+	if open {
+		content = m.memo(m.Machine.Question.ID, m.Version, m.question)
+	}
 	return el("dialog", attrs{"class", "yc-dialog", "part", "dialog", "aria-labelledby", textIf(open, m.id("title"))},
-		when(open, func() ui.UI { return m.memo(m.Machine.Question.ID, m.Version, m.question) }),
+		content,
 		div("yc-status-away"),
 	)
 }
