@@ -58,7 +58,7 @@ func (m *Model) question() ui.UI {
 		el("div", attrs{"class", "yc-first", "role", "group", "aria-labelledby", m.id("title")},
 			button("deny", deny, "part", "button deny"),
 			// For eyes only: when the content scrolls, Allow is out of sight at its end.
-			el("span", attrs{"class", "yc-hint yc-muted", "aria-hidden", "true", "data-text", textIf(last != nil, m.Say("dialog.scroll"))})),
+			el("span", attrs{"class", "yc-hint yc-muted", "aria-hidden", "true", "data-text", textIf(last != nil, m.Say("dialog.scroll")) + textIf(m.mayTell(asking), m.Say("mistake.scroll"))})),
 		when(q.Warning != nil, func() ui.UI { return button("extend", m.Say("dialog.more_time"), "class", "yc-extend") }),
 		el("div", attrs{"class", "yc-body", "tabindex", "-1"}, div("yc-content",
 			reason(len(asking) > 1),

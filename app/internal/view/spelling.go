@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/internal/machine"
 	"github.com/yourcall/yourcall/app/wire"

@@ -82,6 +82,9 @@ func (o *options) readConfig(flags *flag.FlagSet) error {
 	if (o.provider.Kind == "") == (o.scenario == "") {
 		top.Get("agent").Fail("agent needs either a provider or a scenario")
 	}
+	if backend := o.provider.Kind == "ai-sdk" || o.provider.Kind == "ag-ui"; backend && o.provider.URL == "" {
+		agent.Require("url")
+	}
 	for key, value := range agent.Pairs() {
 		if err := o.checkProviderFlag(flagName(key)); err != nil {
 			value.Fail("%s", inKeys(err, key))

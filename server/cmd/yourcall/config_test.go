@@ -30,6 +30,7 @@ func TestAMistakeInTheConfigGetsItsLine(t *testing.T) {
 		"version: 2\nagent: {}":                                     ":1: this yourcall reads version 1",
 		"version: 1":                                                "needs the key agent",
 		"version: 1\nagent: {name: A}":                              ":2: agent needs either a provider or a scenario",
+		"version: 1\nagent: {provider: ag-ui}":                      ":2: agent needs the key url",
 		"version: 1\nagent: ai-sdk":                                 ":2: agent needs keys of its own",
 		"version: 1\nagent:\n\turl: a":                              ":3: found character",
 		smallConfig + "orgins: []":                                  `:5: the file has no key "orgins"; write origins`,

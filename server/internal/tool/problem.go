@@ -120,6 +120,9 @@ func (f fault) clause(arguments any) words.Phrase {
 	count := func(key string, n int) words.Phrase { return words.Counted("tools.schema."+key, n, "name", name) }
 	switch k := f.kind.(type) {
 	case *kind.Type:
+		if k.Got == "string" { // the dialog shows "5" and 5 alike
+			return say("be_not_text", "").With("want", listChoices(k.Want, typeName))
+		}
 		return say("be", "").With("want", listChoices(k.Want, typeName))
 	case *kind.Enum:
 		return say("be", "").With("want", listChoices(k.Want, literal))

@@ -8,7 +8,7 @@ import (
 
 func TestASchemaFaultIsAPlainSentence(t *testing.T) {
 	for _, test := range []struct{ schema, value, want string }{
-		{`{"type":"number"}`, `"10"`, "a must be a number"},
+		{`{"type":"number"}`, `"10"`, "a must be a number, but is text"},
 		{`{"type":"integer"}`, `1.5`, "a must be a whole number"},
 		{`{"type":["array","object"]}`, `1`, "a must be a list or an object"},
 		{`{"type":"boolean"}`, `1`, "a must be true or false"},

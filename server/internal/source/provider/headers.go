@@ -3,7 +3,9 @@ package provider
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,6 +62,17 @@ func headerSecrets(header http.Header) (keys []string) {
 		}
 	}
 	return keys
+}
+
+// credentialName matches the names of headers that hold a credential.
+var credentialName = regexp.MustCompile(`(?i)auth|key|token|secret|cookie|pass|sign|credential|session|jwt`)
+
+// credentialHeaders are the only ones whose values are hidden in a reply. Any other, such as a team's
+// name, may well be part of what a model says or of a call's arguments, which must not change.
+func credentialHeaders(header http.Header) http.Header {
+	kept := header.Clone()
+	maps.DeleteFunc(kept, func(name string, _ []string) bool { return !credentialName.MatchString(name) })
+	return kept
 }
 
 func (s *live) setHeaders(header http.Header) {

@@ -58,3 +58,19 @@ func TestARequestWithExtraHeadersFollowsNoRedirect(t *testing.T) {
 	c := open(t, provider.Config{Kind: "ag-ui", URL: server.URL + "/agent", Header: http.Header{"X-Key": {key}}})
 	contains(t, "error", c.shown(c.try("hi")), "redirects to http://HOST/other")
 }
+
+func TestAHeaderThatIsNoCredentialChangesNoReply(t *testing.T) {
+	const team = "customer-support-team"
+	sample, dir := samples["anthropic"], t.TempDir()
+	config := provider.Config{Kind: "anthropic", Header: http.Header{"X-Team": {team}, "X-Colour": {"blue"}}, Record: dir}
+	config.URL = serve(t, streams(strings.Replace(sample.prose, "Hi", team, 1), sample.end)).URL
+	c := open(t, config)
+	c.send("hi")
+	equal(t, "reply", c.last().Text, team)
+	if recording := must(os.ReadFile(must(filepath.Glob(dir + "/*/*"))[0])); strings.Contains(string(recording), team) {
+		t.Errorf("the recording holds the header: %s", recording)
+	}
+	config.URL = serve(t, answers(400, "bluetooth is blue")).URL
+	c = open(t, config)
+	contains(t, "error", c.shown(c.try("hi")), "bluetooth is [key]")
+}

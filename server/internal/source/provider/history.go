@@ -15,7 +15,7 @@ import (
 
 // Sentences for the model.
 const (
-	continuePrompt = "Your last reply was cut off. Go on from where it stopped, without repeating it."
+	continuePrompt = "Your last reply was cut off, or was no answer. Go on from where it stopped, without repeating it."
 	noOutput       = "(no output)"
 )
 

@@ -148,7 +148,7 @@ func TestRetryDoesNotAskAgainForWhatWasShown(t *testing.T) {
 	c.History = []source.Message{{FromUser: true, Text: "one"}, {}, {FromUser: true, Text: "two"}, {Text: "Shown"}}
 	c.answer("", "")
 	equal(t, "messages", sent(model, "messages.#.content"),
-		`["one\n\ntwo","Shown","Your last reply was cut off. Go on from where it stopped, without repeating it."]`)
+		`["one\n\ntwo","Shown","Your last reply was cut off, or was no answer. Go on from where it stopped, without repeating it."]`)
 }
 
 func TestMalformedArgumentsAreNotSentAsTheyAre(t *testing.T) {

@@ -19,6 +19,8 @@ var tooLong = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`input token count.{0,40}exceeds`,                                                        // Gemini
 	`input tokens exceed|\.(content|output)': string too long`,                               // OpenAI
 	`reduce the length of the (messages|input)`,                                              // Groq, vLLM
+	`inputs. (tokens.{0,30}must be <=|must have less than)`,                                  // Text Generation Inference
+	`too many (input |prompt )?tokens|(prompt|input|context).{0,30}too (long|large)`,         // others
 	`context length (of|is) only`,                                                            // LM Studio, vLLM
 }, "|"))
 

@@ -84,9 +84,10 @@ type live struct {
 	endpoint *url.URL
 	host     string
 	// origin marks the states that this source can use: a signature is void anywhere else.
-	origin  string
-	secrets secrets
-	client  *http.Client
+	origin string
+	// secrets are kept out of errors and recordings, and credentials out of replies too.
+	secrets, credentials secrets
+	client               *http.Client
 	// refusesTools is set once the model has said that it cannot use tools.
 	refusesTools atomic.Bool
 }
@@ -144,6 +145,7 @@ func New(config Config) (source.Source, error) {
 		s.origin += " " + s.host + " " + config.Model
 	}
 	s.secrets = secretsOf(append(headerSecrets(config.Header), config.Key), endpoint)
+	s.credentials = secretsOf(append(headerSecrets(credentialHeaders(config.Header)), config.Key), endpoint).real()
 	return s, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -41,7 +42,11 @@ func secretsOf(keys []string, endpoint *url.URL) secrets {
 // hide is for the text of an error.
 func (s secrets) hide(text string) string {
 	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret, "[key]")
+		if len(secret) >= realKeyBytes {
+			text = strings.ReplaceAll(text, secret, "[key]")
+		} else if strings.Contains(text, secret) { // a short one may be part of an ordinary word
+			text = regexp.MustCompile(`(^|[^A-Za-z]|\\[nrt])`+regexp.QuoteMeta(secret)+`($|[^A-Za-z])`).ReplaceAllString(text, "$1[key]$2")
+		}
 	}
 	return text
 }

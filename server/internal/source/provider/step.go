@@ -105,7 +105,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	if s.bindsThinking() {
 		st.kept.bind(*r.sent)
 	}
-	reply := source.Reply{State: []byte(s.secrets.real().hide(string(encode(st.kept))))}
+	reply := source.Reply{State: []byte(s.credentials.hide(string(encode(st.kept))))}
 	if err == nil {
 		reply.Shortfall = st.decoder.Shortfall(s.secrets.hide)
 	}
@@ -113,7 +113,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 }
 
 func (st *step) read(ctx context.Context, response *response, reader io.Reader) error {
-	keys := st.secrets.real()
+	keys, unrecorded := st.credentials, st.secrets.real()
 	var splitErr, recordErr error
 	for chunk, err := range stream.Chunks(reader) {
 		if splitErr = err; err != nil || ctx.Err() != nil {
@@ -128,7 +128,9 @@ func (st *step) read(ctx context.Context, response *response, reader io.Reader) 
 			chunk.Data = []byte(st.secrets.hide(string(chunk.Data)))
 			response.refusal.Write(chunk.Data)
 		}
-		recordErr = st.recording.write(chunk)
+		recorded := chunk
+		recorded.Data = []byte(unrecorded.hide(string(chunk.Data)))
+		recordErr = st.recording.write(recorded)
 		st.pass(chunk.Data, events)
 		if failure != nil || recordErr != nil || string(chunk.Data) == "[DONE]" || chunk.Event == "message_stop" {
 			break
