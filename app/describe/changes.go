@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,7 +86,8 @@ func (c Change) Place() words.Phrase {
 // InWords says what differs in about a dozen words: "30 becomes 60". It spells the difference where
 // a voice would lose it, as with a sign, case or spacing, if that is as short.
 func (c Change) InWords(s *Speller) words.Phrase {
-	const most = 12
+	const most, mostLines = 12, 3
+	lines := lineCount(c.Old)
 	count := func(texts ...string) int { return len(strings.Fields(strings.Join(texts, " "))) }
 	old, updated := c.difference()
 	lost := fold(old) == fold(updated)
@@ -102,6 +104,8 @@ func (c Change) InWords(s *Speller) words.Phrase {
 		return Line(strings.Join(all, " "))
 	}
 	switch {
+	case lost && !spell && lines > 1 && lines <= mostLines && lines == lineCount(c.New):
+		return c.lineByLine(s)
 	case lost && !spell:
 		return words.New("change.signs")
 	case old == "":
@@ -112,6 +116,18 @@ func (c Change) InWords(s *Speller) words.Phrase {
 		return words.New("change.now", "new", say(updated))
 	}
 	return words.New("change.becomes", "old", say(old), "new", say(updated))
+}
+
+// lineByLine is InWords for each pair of lines of a change that has as many new as old.
+func (c Change) lineByLine(s *Speller) words.Phrase {
+	var each []words.Phrase
+	old := slices.Collect(strings.Lines(c.Old))
+	for i, line := range slices.Collect(strings.Lines(c.New)) {
+		if line != old[i] {
+			each = append(each, Change{Old: old[i], New: line}.InWords(s))
+		}
+	}
+	return words.Join("change.each", each...)
 }
 
 // difference leaves out the words and white space with which both sides start and end.

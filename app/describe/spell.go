@@ -12,8 +12,14 @@ import (
 // MaxSpelled is the most characters that a value may have and still be spelled unasked.
 const MaxSpelled = 300
 
-// manyRepeats is the length from which a run of one sign or digit is counted, not said in full.
-const manyRepeats = 4
+// manyRepeats is the length from which a run of one sign is counted, not said in full. A digit's run
+// must be longer, since "1 0 repeated 4 times" can be heard as four tens.
+func manyRepeats(r rune) int {
+	if '0' <= r && r <= '9' {
+		return 10
+	}
+	return 4
+}
 
 // Speller writes values in words that a voice cannot shorten. docs/spelling.md has the rules.
 //
@@ -195,7 +201,7 @@ func (s *Speller) tokens(text string) []token {
 		}
 		if n > 0 {
 			tokens = append(tokens, token{text: strings.ToLower(string(rest[:n])), own: true})
-		} else if tokens, n = append(tokens, s.sign(first)...), span(0, func(r rune) bool { return r == first }); n >= manyRepeats {
+		} else if tokens, n = append(tokens, s.sign(first)...), span(0, func(r rune) bool { return r == first }); n >= manyRepeats(first) {
 			tokens = append(tokens, s.name("repeated"), token{text: strconv.Itoa(n)}, s.nameAndPause("times"))
 		} else {
 			n = 1

@@ -46,7 +46,7 @@ func TestHowValuesAreSpelled(t *testing.T) {
 		"bild":            "b i l d",
 		"dash":            "letter d a, s h",
 		"HTTPServer":      "uppercase h t t p cap server",
-		"1000000":         "1 0 repeated 6 times",
+		"1000000":         "1 0 0 0 0 0 0",
 		"8e":              "8 letter e",
 		"ex\u0430m":       "e x Cyrillic а, unicode 0 4 3 0, m",
 		"e\u0301":         "e character unicode 0 3 0 1",

@@ -48,8 +48,11 @@ func Joined(pieces []wire.Piece) []wire.Piece {
 }
 
 // exactNames are words in an argument's name that leave doubt, however its value reads.
-const exactNames = " address arg args argv cmd code command dir directory email file filename folder glob host id key name " +
-	"passphrase password path pattern query regex script secret shell sql statement to token uri url value "
+const exactNames = " address arg args argv cmd code command dir directory email expr expression file filename folder glob host id key name " +
+	"passphrase password path pattern q query regex script secret shell sql statement to token uri url value "
+
+// statementStarts are the openings of SQL statements, which can read like sentences.
+var statementStarts = []string{"select ", "insert into ", "delete from ", "update ", "drop ", "truncate ", "alter ", "create table ", "grant ", "revoke "}
 
 // Prose reports whether a value is read as it is. Declared are the arguments that its tool calls
 // prose. If there are none, only plain sentences under a name that suggests nothing else are prose.
@@ -65,7 +68,8 @@ func (v Value) Prose(declared []string) bool {
 			return false
 		}
 	}
-	return Sentences(v.Text)
+	starts := func(start string) bool { return strings.EqualFold(v.Text[:min(len(v.Text), len(start))], start) }
+	return !slices.ContainsFunc(statementStarts, starts) && Sentences(v.Text)
 }
 
 // Sentences reports whether a text is plainly prose: it starts with a capital, has at least three
