@@ -4,11 +4,12 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/web/access"
 )
 
 // Anonymous is the one name that all users share where the server cannot tell them apart.
-const Anonymous = "anonymous"
+const Anonymous = wire.Anonymous
 
 // LocalUser is a Config.User for a server that only its own machine uses. It admits loopback
 // clients that name a loopback host, all as Anonymous. Behind a reverse proxy on the same

@@ -9,6 +9,9 @@ package wire
 // Version is the protocol version that a Hello names. A server accepts every version up to its own.
 const Version = 1
 
+// Anonymous is the one name that all users share where the server cannot tell them apart.
+const Anonymous = "anonymous"
+
 // Limits that both sides enforce.
 const (
 	MaxMessageBytes  = 1 << 20  // one message from a person

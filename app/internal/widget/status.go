@@ -42,6 +42,8 @@ type status struct {
 	// holdTimer runs while the text must not change. Unless strictHold is set, outdated text may.
 	holdTimer  int
 	strictHold bool
+	// proseHold means that the hold keeps the next sentence behind prose that was just spoken.
+	proseHold bool
 }
 
 func newStatus(e *env, prose *prose, blocked func() bool) *status {
@@ -66,6 +68,9 @@ func (s *status) stateChanged(e machine.Transition) {
 	replyEnded := e.To == machine.Failed || e.To == machine.Idle && e.Reason != machine.Cleared
 	s.waiting = slices.DeleteFunc(s.waiting, func(u utterance) bool { return u.Transient || u.prose != "" && !replyEnded })
 	s.outdated = s.transient
+	if e.To == machine.Planning && s.proseHold { // planning may be over before the hold is
+		s.strictHold, s.outdated = false, true
+	}
 	if e.To == machine.AwaitingReview {
 		// Chromium reports a new status twice, and Orca drops the second report only if nothing else
 		// in the page, such as the Review button, has come in between.
@@ -90,7 +95,7 @@ func (s *status) waitForFocus() { s.hold(afterFocusMove, true) }
 
 func (s *status) hold(wait time.Duration, strict bool) {
 	s.cancel(s.holdTimer)
-	s.strictHold = strict
+	s.strictHold, s.proseHold = strict, false
 	s.holdTimer = s.after(wait, func() {
 		s.holdTimer = 0
 		s.flush()
@@ -115,6 +120,7 @@ func (s *status) flush() {
 		}
 		s.waiting = s.waiting[count:]
 		s.hold(minSentenceTime, true)
+		s.proseHold = true
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 // noteUser removes all that an earlier user left in the page, if the server now names another. It
 // reports whether the event has been dealt with, because that user's chat was replaced by a new one.
 func (w *Widget) noteUser(event wire.Event) (replaced bool) {
-	if event.User == "" || event.User == w.user {
+	if event.User == "" || event.User == wire.Anonymous || event.User == w.user {
 		return false
 	}
 	earlier, inThisPage := w.user, w.user != ""
