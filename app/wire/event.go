@@ -30,6 +30,12 @@ const (
 	// Acknowledged answers a request that was taken but causes no other event: a repeated Send, or a
 	// Stop whose turn is not under way.
 	Acknowledged EventType = "acknowledged"
+	// Listed carries Conversations, the latest first.
+	Listed EventType = "conversations"
+	// RunCall tells this tab, once, to run Call and to send a Result on the same socket.
+	RunCall EventType = "run"
+	// AbortCall tells the tab that runs Call that the turn was stopped. It should still send a Result.
+	AbortCall EventType = "abort"
 	// Alive is sent beside each websocket ping, which a page cannot see.
 	Alive EventType = "alive"
 )
@@ -41,13 +47,15 @@ type Event struct {
 	// By is the ID of the Request that directly caused the event, if one did.
 	By string `json:"by,omitempty"`
 
-	State       *State        `json:"state,omitempty"`
-	Entries     []Entry       `json:"entries,omitempty"`
-	Text        *Text         `json:"text,omitempty"`
-	Permissions []Permission  `json:"permissions,omitempty"`
-	Suggestions []Suggestion  `json:"suggestions,omitempty"`
-	Part        *Part         `json:"part,omitempty"`
-	Problem     *words.Phrase `json:"problem,omitempty"`
+	State         *State         `json:"state,omitempty"`
+	Entries       []Entry        `json:"entries,omitempty"`
+	Text          *Text          `json:"text,omitempty"`
+	Permissions   []Permission   `json:"permissions,omitempty"`
+	Suggestions   []Suggestion   `json:"suggestions,omitempty"`
+	Part          *Part          `json:"part,omitempty"`
+	Problem       *words.Phrase  `json:"problem,omitempty"`
+	Conversations []Conversation `json:"conversations,omitempty"`
+	Call          *PageCall      `json:"call,omitempty"`
 	// User is who the server takes the socket's user to be. It comes with a Snapshot, and with a Refused
 	// if it is known.
 	User string `json:"user,omitempty"`

@@ -23,6 +23,14 @@ const (
 	Delete      RequestType = "delete"  // erase the conversation; every tab gets an empty Snapshot
 	WantEarlier RequestType = "earlier" // Before
 	WantPayload RequestType = "payload" // Call, From
+	// WantConversations asks for the person's chats. Where the user is Anonymous, the list holds only
+	// those that Conversations names.
+	WantConversations RequestType = "conversations"
+	// Register replaces this socket's page tools with Tools. A new socket has none. It is Acknowledged,
+	// or Rejected as a whole, and then the earlier tools stay.
+	Register RequestType = "register"
+	// Result ends the page's Call with Text: what its tool returned or, with Failed, its error.
+	Result RequestType = "result"
 )
 
 // Request is a message from the widget.
@@ -62,6 +70,10 @@ type Request struct {
 	Permission string `json:"permission,omitempty"`
 	Before     int    `json:"before,omitempty"` // an Entry's N
 	From       int    `json:"from,omitempty"`   // an index into a Call's payload
+
+	Conversations []string   `json:"conversations,omitempty"`
+	Tools         []PageTool `json:"tools,omitempty"`
+	Failed        bool       `json:"failed,omitempty"`
 }
 
 // SaysNo reports whether the request is a Deny, a Stop or a Revoke, none of which can allow anything.
