@@ -19,28 +19,37 @@ func TestAReplyKeepsItsCharacters(t *testing.T) {
 		"请看https://example.com/help，然后重试。",
 		"Before ![](data:image/png;base64,iVBORw0KGgo=) after ![a cat](http://localhost:1/cat.png).",
 		`2*3*4, **/*.go, __init__, C:\temp\*.log, <std::vector>, a` + "\u202eb.",
-		"React היא ספרייה טובה, עם `run()` בפנים.",
-		"1. مرحبا بك هنا\n2. Hello.",
+		"See [the order](/orders/1\u202e), [a.go](a.go) or [call](tel:+123).",
+		"React היא ספרייה טובה, עם `run()` בפנים וגם C++ כאן.",
+		"1. مرحبا بك هنا\n5. Hello.",
 	}, "\n\n")
 	_, chat := play(t, fmt.Sprintf("interval: 1ms\nsteps: [{say: %q}]", reply))
 	chat.Send("go")
 	chat.Expect(State("idle"), InTranscript("3~5 days, or 10~14"), InTranscript("Before Image after Image: a cat."),
 		InTranscript(`2*3*4, **/*.go, __init__, C:\temp\*.log, <std::vector>, a⟨U+202E⟩b.`),
+		InTranscript("See the order (/orders/1⟨U+202E⟩), a.go or call (tel:+123)."),
 		That("the row and the number to be spoken", func(l Look) bool {
 			spoken := strings.Join(l.Prose, " ")
-			return strings.Contains(spoken, "Row 1: ls | wc -l, skips; hidden files.") && strings.Contains(spoken, "2. Hello.")
+			return strings.Contains(spoken, "Row 1: ls | wc -l, skips; hidden files.") && strings.Contains(spoken, "5. Hello.")
 		}))
 	for expression, want := range map[string]string{
 		`all(".yc-math").map(e => e.innerText)`:                          "\\(a^*b^*\\),$$\ny\n=\nx\n- 1\n$$",
 		`all("strong").map(e => e.innerText)`:                            "提醒：,「大切」",
 		`all("td").map(e => e.innerText)`:                                "ls | wc -l,skips\nhidden files",
 		`all("a").map(e => e.href)`:                                      "https://example.com/help,http://localhost:1/cat.png",
+		`all("li").map(e => e.value)`:                                    "0,5",
 		`all("img, del, em")`:                                            "",
 		`all("p, li").slice(-4).map(e => getComputedStyle(e).direction)`: "ltr,rtl,rtl,ltr",
 	} {
 		if got := Eval[string](chat, `(all => String(`+expression+`))(s => [...root.querySelector(".yc-reply").querySelectorAll(s)])`); got != want {
 			t.Errorf("%s is %q, not %q", expression, got, want)
 		}
+	}
+	if !Eval[bool](chat, `(word => {
+		const left = i => { const r = new Range(); r.setStart(word, i); r.setEnd(word, i + 1); return r.getBoundingClientRect().left };
+		return left(0) < left(1) && left(1) < left(2);
+	})(root.querySelector(".yc-ltr").firstChild)`) {
+		t.Error("C++ is drawn out of order in Hebrew")
 	}
 	for name, width := range map[string]int64{"light": 700, "dark": 700, "narrow": 320} {
 		chat.Display(width, 1200, "prefers-color-scheme", strings.Replace(name, "narrow", "light", 1))

@@ -111,14 +111,20 @@ func (t *Text) Translate(catalogue words.Catalogue) {
 
 // Node is rendered Markdown. With no Tag it is text. The tags are p, h1 to h6, ul, ol, li,
 // blockquote, pre (Text is the code), hr, table, thead, tbody, tr, th, td, em, strong, del,
-// a, br, and four that have Text: code, math (LaTeX as it was written), mark (unseen characters,
-// written out) and image (ImagePhrase in English). A widget shows any other tag as its text.
+// a, link, br, ltr (a word that runs left to right in prose that does not), and four that have
+// Text: code, math (LaTeX as it was written), mark (unseen characters, written out) and image
+// (ImagePhrase in English). A widget shows any other tag as its text.
+//
+// An a has a web or mail address. A link has a relative one, as the model wrote it: not resolved, and
+// not checked. Its Children are its text. A widget that does not make it a real link shows the
+// address beside that text.
 type Node struct {
 	Tag      string `json:"t,omitempty"`
 	Text     string `json:"x,omitempty"`
 	Children []Node `json:"c,omitempty"`
-	// Attr is the address of an a, the start of an ol, the language of a pre, the
-	// description of an image, or the alignment (left, center, right) of a th or td.
+	// Attr is the address of an a or a link, the start of an ol, the number of an li that does not
+	// follow from the one before, the language of a pre, the description of an image, or the
+	// alignment (left, center, right) of a th or td.
 	Attr string `json:"a,omitempty"`
 	// Dir is a block's direction, rtl or ltr. Without one it has that of the block around it.
 	Dir string `json:"d,omitempty"`

@@ -72,17 +72,21 @@ func plainText(node wire.Node) string {
 		switch child.Tag {
 		case "li":
 			marker := "• "
+			if written, err := strconv.Atoi(child.Attr); err == nil {
+				number = written - i
+			}
 			if node.Tag == "ol" {
 				marker = strconv.Itoa(number+i) + ". "
 			}
 			all += textIf(i > 0, "\n") + textIf(!child.Continues, marker)
 		case "th", "td":
 			all += textIf(i > 0, ", ")
-		case "", "em", "strong", "del", "code", "a", "br":
+		case "", "em", "strong", "del", "code", "a", "link", "br", "ltr", "math", "mark", "image":
 		default:
 			all += textIf(all != "", "\n")
 		}
-		all += plainText(child)
+		struck := textIf(child.Tag == "del", "~~")
+		all += struck + plainText(child) + struck + textIf(hidesAddress(child), " ("+child.Attr+")")
 	}
 	return all
 }

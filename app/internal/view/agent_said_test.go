@@ -11,6 +11,8 @@ func TestTheEndOfAReplyBecomesPlainText(t *testing.T) {
 	with := func(name, text string) wire.Node { return tag(name, wire.Node{Text: text}) }
 	list := tag("ol", with("li", "stop"), with("li", "wipe"))
 	list.Attr = "3"
+	jump := tag("ol", with("li", "a"), wire.Node{Tag: "li", Attr: "5", Text: "b"}, with("li", "c"))
+	line := tag("p", with("del", "$3"), with("ltr", " C++"), with("math", " $x$ "), wire.Node{Tag: "link", Attr: "/a", Text: "it"})
 	rest := with("p", " on.")
 	rest.Continues = true
 	table := tag("table", tag("thead", tag("tr", with("th", "a"), with("th", "b"))), tag("tbody", tag("tr", with("td", "1"), with("td", "2"))))
@@ -22,6 +24,7 @@ func TestTheEndOfAReplyBecomesPlainText(t *testing.T) {
 	}{
 		{nil, 9, "", false},
 		{[]wire.Node{with("p", "It goes"), rest, list}, 99, "It goes on.\n3. stop\n4. wipe", false},
+		{[]wire.Node{jump, line}, 99, "1. a\n5. b\n6. c\n~~$3~~ C++ $x$ it (/a)", false},
 		{[]wire.Node{table}, 99, "a, b\n1, 2", false},
 		{[]wire.Node{with("p", "früh"), with("p", "spät")}, 4, "spät", true},
 		{[]wire.Node{with("p", "zu spät")}, 4, "spät", true},

@@ -59,7 +59,7 @@ func (m *Model) node(node wire.Node) ui.UI {
 	case "h1", "h2", "h3", "h4", "h5", "h6":
 		return el(headings[node.Tag], attrs{"dir", direction(node)}, children...)
 	case "li":
-		return el("li", attrs{"class", textIf(node.Continues, "yc-continues"), "dir", direction(node)}, children...)
+		return el("li", attrs{"class", textIf(node.Continues, "yc-continues"), "value", node.Attr, "dir", direction(node)}, children...)
 	case "ol":
 		return el("ol", attrs{"start", node.Attr, "dir", direction(node)}, children...)
 	case "th", "td":
@@ -70,6 +70,8 @@ func (m *Model) node(node wire.Node) ui.UI {
 		return el("code", attrs{"dir", "ltr", "translate", "no"}, children...)
 	case "math":
 		return el("span", attrs{"class", "yc-math", "dir", "ltr", "translate", "no"}, children...)
+	case "ltr":
+		return el("span", attrs{"class", "yc-ltr", "dir", "ltr"}, children...)
 	case "mark":
 		return el("mark", attrs{"class", "yc-mark", "dir", "ltr"}, children...)
 	case "image":
@@ -85,6 +87,13 @@ func (m *Model) node(node wire.Node) ui.UI {
 		if scheme, _, found := strings.Cut(strings.ToLower(node.Attr), ":"); found && (scheme == "https" || scheme == "http" || scheme == "mailto") {
 			return el("a", attrs{"href", node.Attr, "target", "_blank", "rel", "noopener noreferrer nofollow"}, children...)
 		}
+	case "link":
+		if hidesAddress(node) {
+			children = append(children, ui.Text(" ("), el("span", attrs{"dir", "ltr", "translate", "no"}, marked(node.Attr)...), ui.Text(")"))
+		}
 	}
 	return el("span", nil, children...)
 }
+
+// hidesAddress reports whether a node is a relative link whose text is not its address.
+func hidesAddress(node wire.Node) bool { return node.Tag == "link" && plainText(node) != node.Attr }

@@ -41,7 +41,8 @@ func escapes(source []byte, at int) bool {
 }
 
 var (
-	pathStart      = regexp.MustCompile(`(?:^|\W)[A-Za-z]:$|(?:^|[("'])(?:\.\.?|~)$|%$`)
+	pathStart      = regexp.MustCompile(`(?:^|\W)[A-Za-z]:$|(?:^|[("'])(?:\.\.?|~)$|%$|\bHK(?:U|EY_\w+|[A-Z]{2}):?$`)
+	capitals       = regexp.MustCompile(`^\W*[A-Z]{3,}$`) // as in DOMAIN\*
 	pathWithSpaces = regexp.MustCompile(`\b[A-Za-z]:\\[^\n,;:]*$`)
 	fileGlob       = regexp.MustCompile(`^\\\*\.[\w*]`)
 )
@@ -57,7 +58,7 @@ func inPath(source []byte, at int) bool {
 		}
 	}
 	start, _, _ := bytes.Cut(word, []byte{'\\'})
-	if pathStart.Match(start) {
+	if pathStart.Match(start) || capitals.Match(head) && bytes.HasPrefix(source[at:], []byte(`\*`)) && len(start) == len(head) {
 		return true
 	}
 	before := source[max(0, at-longestWord):at]

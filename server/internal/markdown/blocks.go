@@ -42,6 +42,10 @@ func (t *tree) blocks() []wire.Node {
 // children converts the blocks in a container. Open is what the first of them may continue.
 func (t *tree) children(parent ast.Node, open []reopened) []wire.Node {
 	var nodes []wire.Node
+	var numbers map[ast.Node]int
+	if list, ok := parent.(*ast.List); ok && list.IsOrdered() {
+		numbers = t.numbers(list)
+	}
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		start := t.start(n)
 		if start >= t.to {
@@ -53,14 +57,9 @@ func (t *tree) children(parent ast.Node, open []reopened) []wire.Node {
 		}
 		t.fill(&node, n, inner)
 		if node.Tag == "ol" {
-			node.Attr = strconv.Itoa(n.(*ast.List).Start)
-			if node.Continues {
-				node.Attr = strconv.Itoa(open[0].number)
-				// The item that was cut may have had nothing more to show.
-				if len(inner) > 0 && len(node.Children) > 0 && !node.Children[0].Continues {
-					node.Attr = strconv.Itoa(open[0].number + 1)
-				}
-			}
+			keepJumps(&node)
+		} else if numbers != nil {
+			node.Attr = strconv.Itoa(numbers[n])
 		}
 		switch empty := node.Text == "" && node.Children == nil; {
 		case empty && start < t.from: // it is all opening

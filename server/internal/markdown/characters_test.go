@@ -37,6 +37,8 @@ func TestTextThatOnlyLooksLikeMarksStays(t *testing.T) {
 		"List<String> and <T>, a < b > c", "<std::vector> <xs:element> <user@host>", "Anna <a@x.test>", "a<br>b <think>c</think>",
 		"It is $5 and $10, or $5-$10", "From 5$ to 6$", "$HOME and $PATH", "US$5 or CA$7", `handlers[name](event) and row["id"]`,
 		"Use postgres://u@h/db or file:///etc/hosts", "**Never closed", "a ` b",
+		">= 10 is bad", ">5 items", ">$5 each", ">-1.5 or so", "char *p and char* q", "Node *a and Node* b", "int **a or int** b", "*p is a char* too",
+		"_id and user_", "_id is not user_", "_old or new_", "****1234****", "***-**-1234", `HKLM\*`, `HKCU:\* and DOMAIN\*`,
 	} {
 		expect(t, source, "<p:"+source+">", source)
 	}
@@ -58,7 +60,7 @@ func TestRepliesAreShownAndSpokenWhole(t *testing.T) {
 		{"Use `$$`:\n- a", "<p:Use <code:$$>:><ul:<li:a>>", "Use $$:¦a"},
 
 		{"**提醒：**明天放假。これは**「大切」**です。\n", "<p:<strong:提醒：>明天放假。これは<strong:「大切」>です。>", "提醒：明天放假。¦これは「大切」です。"},
-		{"**중요(x)**입니다 使用**API**接口 ~~「旧」~~新", "<p:<strong:중요(x)>입니다 使用<strong:API>接口 <del:「旧」>新>", "중요(x)입니다 使用API接口 「旧」新"},
+		{"**중요(x)**입니다 使用**API**接口 ~~「旧」~~新", "<p:<strong:중요(x)>입니다 使用<strong:API>接口 <del:「旧」>新>", "중요(x)입니다 使用API接口 Struck out: 「旧」 (end of struck text)新"},
 		{"***a*** **.env** **src/** __b c__ _d_ (*e*) **2*3** **f**s", "<p:<em:<strong:a>> <strong:.env> <strong:src/> <strong:b c> <em:d> (<em:e>) <strong:2*3> <strong:f>s>", "a .env src/ b c d (e) 2*3 fs"},
 		{"**Note:**text", "<p:<strong:Note:>text>", "Note:text"},
 		{"*a b*c d", "<p:*a b*c d>", "*a b*c d"},
@@ -79,6 +81,22 @@ func TestRepliesAreShownAndSpokenWhole(t *testing.T) {
 		{"a|b\n-|-\n| | $5 |\n|$6|$7|", head + "<td:><td:$5>><tr:<td:$6><td:$7>>>>", heard + "blank, $5.¦Row 2: $6, $7."},
 		{"3. a\n   1. b\n4. [x] c\n5.\n6. d", "<ol 3:<li:a<ol 1:<li:b>>><li:[x] c><li:><li:d>>", "3. a¦1. b¦4. Checked: c¦5.¦6. d"},
 		{"42.", "<ol 42:<li:>>", "42."},
+		{"2. Build\n5. Deploy\n6. Rest\n6. Tie", "<ol 2:<li:Build><li 5:Deploy><li:Rest><li 6:Tie>>", "2. Build¦5. Deploy¦6. Rest¦6. Tie"},
+		{"1. a\n1. b\n1. c", "<ol 1:<li:a><li:b><li:c>>", "1. a¦2. b¦3. c"},
+		{"5\n=\n6", "<p:5\n=\n6>", "5 = 6"},
+		{"5\n-\n6\n--\n7", "<p:5\n-\n6\n--\n7>", "5 - 6 -- 7"},
+		{"10\n- 3\n+ $4\n> 2", "<p:10\n- 3\n+ $4\n> 2>", "10 - 3 + $4 > 2"},
+		{"Title\n===\nStep 1\n- 3 eggs\n- 10\n  - 4", "<h1:Title><p:Step 1><ul:<li:3 eggs><li:10<ul:<li:4>>>>", "Title¦Step 1¦3 eggs¦10¦4"},
+		{">a\n>= 5\n\n> 5 b", "<blockquote:<p:a\n>= 5>><blockquote:<p:5 b>>", "a >= 5¦5 b"},
+		{"An int *must* be _very small_, *int* MY\\_VAR", "<p:An int <em:must> be <em:very small>, <em:int> MY_VAR>", "An int must be very small, int MY_VAR"},
+		{"[call me](tel:+123) or [*f*](./a.go), [b.go](b.go)", "<p:call me (tel:+123) or <link ./a.go:<em:f>>, <link b.go:b.go>>", "call me (tel:+123) or f (./a.go), b.go"},
+		{"See [it. Now](/o/1?a=b:c&amp;d) and [](#top). Done", "<p:See <link /o/1?a=b:c&d:it. Now> and <link #top:#top>. Done>", "See it.¦Now (/o/1?a=b:c&d) and #top.¦Done"},
+		{`[log](C:\temp\_a) [b](/b\_c) [www.x.test](/d)`, `<p:log (C:\temp\_a) <link /b_c:b> <link /d:www.x.test>>`, `log (C:\temp\_a) b (/b_c) www.x.test (/d)`},
+		{"[a](/\u202eb) [c](x:\u202e)", "<p:<link /\u202eb:a> c (x:<mark:⟨U+202E⟩>)>", "a (/⟨U+202E⟩b) c (x:⟨U+202E⟩)"},
+		{"![a](./a.png)", "<p:<image a:Image: a> (./a.png)>", "Image: a (./a.png)"},
+		{"~~$30~~ $25", "<p:<del:$30> $25>", "Struck out: $30 (end of struck text) $25"},
+		{"Was ~~very old~~, is new", "<p:Was <del:very old>, is new>", "Was Struck out: very old (end of struck text), is new"},
+		{"אני כותב ב-C++, עם (**.env**) ב-Go אל C:\\temp\\ כאן", "<p rtl:אני כותב ב-<ltr:C++>, עם (<strong:<ltr:.env>>) ב-Go אל <ltr:C:\\temp\\> כאן>", "אני כותב ב-C++, עם (.env) ב-Go אל C:\\temp\\ כאן"},
 
 		{"a\x1b[0m \u202eb `\a` &#x2066;", "<p:a<mark:⟨U+001B⟩>[0m <mark:⟨U+202E⟩>b <code:⟨U+0007⟩> <mark:⟨U+2066⟩>>", "a⟨U+001B⟩[0m ⟨U+202E⟩b ⟨U+0007⟩ ⟨U+2066⟩"},
 		{"```\n\u202e\n```", "<pre:⟨U+202E⟩\n>", "Code block."},
@@ -106,6 +124,9 @@ func TestWhatIsLongerThanATailKeepsItsMeaning(t *testing.T) {
 		if got := strings.Join(play(numbered("1. item%d\n", 400), every(size)).sentences, "|") + "|"; got != numbered("%[1]d. item%[1]d|", 400) {
 			t.Errorf("the numbers differ: %q", got)
 		}
+		if got := strings.Join(play(numbered("%d0. item\n", 400), every(size)).sentences, "|") + "|"; got != numbered("%d0. item|", 400) {
+			t.Errorf("the written numbers differ: %q", got)
+		}
 	}
 	if got := plain(Render("```\n" + image + "\n```")); got != image+"\n" {
 		t.Error("an image's data in code was dropped")
@@ -119,7 +140,7 @@ func TestAPageCanReplaceTheWordsForTablesAndImages(t *testing.T) {
 	}}}
 	got.apply(got.stream.Add("a|b\n-|-\n| | ![c](d) \x1b |"))
 	got.apply(got.stream.End())
-	if want := []string{"Spalten: a, b.", "Zeile 1: leer, Bild: c ⟨U+001B⟩."}; !slices.Equal(got.sentences, want) {
+	if want := []string{"Spalten: a, b.", "Zeile 1: leer, Bild: c (d) ⟨U+001B⟩."}; !slices.Equal(got.sentences, want) {
 		t.Errorf("%q", got.sentences)
 	}
 }

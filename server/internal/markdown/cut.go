@@ -61,7 +61,7 @@ func (t *tree) cutInside(n ast.Node) cut {
 	for opened := -1; ; n = n.LastChild() {
 		here := reopened{tag: tag(n)}
 		if list, ok := n.(*ast.List); ok {
-			here.number = t.firstNumber(list, len(c.opening.open)) + list.ChildCount() - 1
+			here.number = t.numbers(list)[list.LastChild()]
 		}
 		c.opening.open = append(c.opening.open, here)
 		if !isContainer(n) {
@@ -84,14 +84,6 @@ func (t *tree) cutInside(n ast.Node) cut {
 			return c
 		}
 	}
-}
-
-// firstNumber is the number of a list's first item, which may be one from the opening.
-func (t *tree) firstNumber(list *ast.List, depth int) int {
-	if depth < len(t.opening.open) && t.opening.open[depth].tag == "ol" && t.start(list) <= t.from {
-		return t.opening.open[depth].number
-	}
-	return list.Start
 }
 
 func (t *tree) cutLeaf(n ast.Node, c *cut) {

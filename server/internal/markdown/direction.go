@@ -1,8 +1,10 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/yourcall/yourcall/app/wire"
 )
@@ -55,6 +57,45 @@ func setDirections(nodes []wire.Node, around string) {
 				node.Dir = direction
 			}
 			setDirections(node.Children, direction)
+			if direction == "rtl" {
+				node.Children = withSignsInPlace(node.Children)
+			}
 		}
 	}
+}
+
+// latinWord takes brackets only in pairs, so that those of the sentence stay outside it.
+var latinWord = regexp.MustCompile(`[-\w+#\\/*.~$@%<](?:[-\w\p{Latin}+#\\/*.:~$@%=&?<>]|\([!-'*-~]*\)|\[\w*\])*`)
+
+// withSignsInPlace marks the words in right-to-left prose that start or end with a sign. A browser
+// would put the sign on the wrong side, and show C++ as ++C.
+func withSignsInPlace(nodes []wire.Node) []wire.Node {
+	var out []wire.Node
+	for _, node := range nodes {
+		switch node.Tag {
+		case "":
+			done := 0
+			for _, found := range latinWord.FindAllStringIndex(node.Text, -1) {
+				word := strings.TrimRight(node.Text[found[0]:found[1]], ".:?")
+				end := found[0] + len(word)
+				if before, _ := utf8.DecodeLastRuneInString(node.Text[:found[0]]); unicode.IsLetter(before) {
+					word = strings.TrimLeft(word, "-./") // it joins the word to the one before
+				}
+				if hasSignAtEdge(word) {
+					out = append(withText(out, node.Text[done:end-len(word)]), wire.Node{Tag: "ltr", Children: withText(nil, word)})
+					done = end
+				}
+			}
+			out = withText(out, node.Text[done:])
+			continue
+		case "em", "strong", "del", "a", "link":
+			node.Children = withSignsInPlace(node.Children)
+		}
+		out = append(out, node)
+	}
+	return out
+}
+
+func hasSignAtEdge(word string) bool {
+	return strings.ContainsFunc(word, isWord) && strings.TrimFunc(word, func(r rune) bool { return !isWord(r) }) != word
 }

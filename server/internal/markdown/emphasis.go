@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,6 +30,7 @@ type markRun struct {
 	length        int
 	before, after rune   // a space at either end of the source
 	head, tail    []byte // the rest of its word on each side
+	lead          []byte // the text before it, as far back as a word may be long
 }
 
 func runAt(source []byte, at int) markRun {
@@ -39,7 +41,7 @@ func runAt(source []byte, at int) markRun {
 	for stop < len(source) && source[stop] == source[at] {
 		stop++
 	}
-	run := markRun{source[at], stop - start, ' ', ' ', wordBefore(source, start), wordAfter(source, stop)}
+	run := markRun{source[at], stop - start, ' ', ' ', wordBefore(source, start), wordAfter(source, stop), source[max(0, start-longestWord):start]}
 	if start > 0 {
 		run.before, _ = utf8.DecodeLastRune(source[:start])
 	}
@@ -59,12 +61,14 @@ func (r markRun) roles() (opens, closes bool) {
 	opens = !spaceAfter && (!punctAfter || spaceBefore || punctBefore || unspaced)
 	closes = !spaceBefore && (!punctBefore || spaceAfter || punctAfter || unspaced)
 
-	if r.before == r.after && oneOf(r.before, `"'/\`) { // "*", or a/**/b
+	if r.before == r.after && oneOf(r.before, `"'/\-`) || r.length > 3 { // "*", a/**/b, or a masked number
 		return false, false
 	}
 	afterOperand := isASCIIWord(r.before) || oneOf(r.before, ")]}^")
 	opens = opens && !oneOf(r.after, ")]},;") && (!afterOperand || r.after >= utf8.RuneSelf && r.length > 1)
 	closes = closes && !oneOf(r.before, "([{^") && (!afterOperand || r.after < '0' || r.after > '9')
+
+	opens, closes = opens && !r.startsName(), closes && !r.endsName()
 
 	switch {
 	case r.mark == '~':
@@ -81,6 +85,35 @@ func (r markRun) roles() (opens, closes bool) {
 	glob := oneOf(r.after, `/\`) && (bytes.Contains(r.tail, []byte("/*")) || bytes.Contains(r.tail, []byte(`\*`))) ||
 		oneOf(r.before, `/\`) && !isWord(r.after)
 	return opens && !glob, closes || oneOf(r.before, ":%`") && unicode.IsLetter(r.after) // **Note:**text
+}
+
+const cTypes = `\b(?:char|void|u?int\d*|float|bool|FILE|\w+_t)`
+
+var (
+	typeThenSpace = regexp.MustCompile(`(?:` + cTypes + `|\bdouble|\bconst|\bstruct \w+) $`)
+	wholeType     = regexp.MustCompile(`^\(?` + cTypes + `$`)
+	commonField   = regexp.MustCompile(`^(?:id|rev|source|index|blank|self)\b`)
+	twoNames      = regexp.MustCompile(`\b_[a-z]\w*(?:,|,? and|,? or| vs\.?) [a-z]\w*$`)
+)
+
+// startsName reports whether the run is that of a pointer, as in "char *p", or of a field such as _id.
+func (r markRun) startsName() bool {
+	if r.mark == '_' {
+		return r.length == 1 && commonField.Match(r.tail)
+	}
+	return r.mark == '*' && r.before == ' ' && !bytes.Contains(r.tail, []byte("*")) && typeThenSpace.Match(r.lead)
+}
+
+// endsName reports whether the run is the last in "char*", in "Node *a, Node*" or in "_old and new_".
+func (r markRun) endsName() bool {
+	if r.length > 1 || !isASCIIWord(r.before) {
+		return false
+	}
+	if r.mark == '_' {
+		return twoNames.Match(r.lead)
+	}
+	line := r.lead[bytes.LastIndexByte(r.lead, '\n')+1:]
+	return wholeType.Match(r.head) || unicode.IsUpper(rune(r.head[0])) && bytes.Contains(line, []byte(string(r.head)+" *"))
 }
 
 // inName reports whether underscores belong to a name such as __init__ or _snake_case_.

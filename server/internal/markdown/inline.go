@@ -36,6 +36,9 @@ func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []
 		case *ast.Image:
 			if t.holds(child.Pos()) {
 				nodes = append(nodes, t.image(child, inLink))
+				if address := destination(child.Destination); !safeAddress.MatchString(address) && !strings.HasPrefix(address, "data:") {
+					nodes = withText(nodes, addressBeside(nil, address))
+				}
 			}
 			continue
 		case *ast.CodeSpan:
@@ -51,10 +54,8 @@ func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []
 			node = link(address, inLink)
 			node.Children = withText(nil, valid(t.clip(t.span(child))))
 		case *ast.Link:
-			if node = link(unescape(child.Destination), inLink); node.Tag == "" && t.isCall(child) {
-				if t.holds(child.Pos()) {
-					nodes = withText(nodes, "["+textOf(t.inlines(nil, child, depth+1, true))+"]("+valid(child.Destination)+")")
-				}
+			if node = link(unescape(child.Destination), inLink); node.Tag == "" {
+				nodes = t.withOtherLink(nodes, child, depth, inLink)
 				continue
 			}
 		case *ast.Emphasis:
@@ -71,12 +72,18 @@ func (t *tree) inlines(nodes []wire.Node, n ast.Node, depth int, inLink bool) []
 			nodes = append(nodes, node)
 			continue
 		}
-		for _, inner := range node.Children {
-			if inner.Tag == "" {
-				nodes = withText(nodes, inner.Text)
-			} else {
-				nodes = append(nodes, inner)
-			}
+		nodes = joined(nodes, node.Children)
+	}
+	return nodes
+}
+
+// joined appends nodes, and makes one of two texts that meet.
+func joined(nodes, more []wire.Node) []wire.Node {
+	for _, node := range more {
+		if node.Tag == "" {
+			nodes = withText(nodes, node.Text)
+		} else {
+			nodes = append(nodes, node)
 		}
 	}
 	return nodes
@@ -107,11 +114,6 @@ func (t *tree) image(n *ast.Image, inLink bool) wire.Node {
 		return outer
 	}
 	return image
-}
-
-// isCall reports whether what has the form of a link is code such as handlers[name](event).
-func (t *tree) isCall(n *ast.Link) bool {
-	return n.Pos() > 0 && (isASCIIWord(rune(t.source[n.Pos()-1])) || oneOf(rune(t.source[n.Pos()-1]), "])"))
 }
 
 func textOf(nodes []wire.Node) string {

@@ -22,14 +22,14 @@ const (
 // characters that GitHub would take for marks.
 var grammar = parser.NewParser(
 	parser.WithBlockParsers(
-		util.Prioritized(notInFormula{notUnderTable{parser.NewSetextHeadingParser()}}, 100),
+		util.Prioritized(notInFormula{notASign{notUnderTable{parser.NewSetextHeadingParser()}}}, 100),
 		util.Prioritized(notInFormula{parser.NewThematicBreakParser()}, 200),
-		util.Prioritized(notInFormula{depthLimit{parser.NewListParser()}}, 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(notInFormula{notASign{depthLimit{parser.NewListParser()}}}, 300),
+		util.Prioritized(numberedItems{parser.NewListItemParser()}, 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(notInFormula{depthLimit{parser.NewBlockquoteParser()}}, 800),
+		util.Prioritized(notInFormula{notASign{depthLimit{parser.NewBlockquoteParser()}}}, 800),
 		util.Prioritized(formulaParagraphs{parser.NewParagraphParser()}, 1000),
 	),
 	parser.WithInlineParsers(

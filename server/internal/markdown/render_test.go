@@ -89,10 +89,10 @@ func TestRender(t *testing.T) {
 func TestOnlyWebAndMailAddressesAreLinks(t *testing.T) {
 	for _, address := range []string{
 		"javascript:alert(1)", "JaVaScRiPt:x", "java&#115;cript:x", "&#1;javascript:x", "data:text/html,x", "vbscript:x",
-		"file:///etc/passwd", "//x.test", "/local", "#top", "http:x", "httpſ://x.test", "ftp://x.test", "",
+		"file:///etc/passwd", "//x.test", `/\x.test`, "/&#9;/x.test", "&#32;//x.test", "http:x", "httpſ://x.test", "ftp://x.test", "",
 	} {
-		for form, want := range map[string]string{"[a](%s)": "<p:a>", "![a](%s)": "<p:<image a:Image: a>>", "[a](<%s>)": "<p:a>"} {
-			if got := outline(Render(fmt.Sprintf(form, address))); got != want {
+		for form, start := range map[string]string{"[a](%s)": "<p:a", "![a](%s)": "<p:<image a:Image: a>", "[a](<%s>)": "<p:a"} {
+			if got := outline(Render(fmt.Sprintf(form, address))); !strings.HasPrefix(got, start) || strings.Contains(got, "<a ") || strings.Contains(got, "<link") {
 				t.Errorf("%s in %s: %s", address, form, got)
 			}
 		}

@@ -109,15 +109,7 @@ func (v *voice) sayNumbers(t *tree, n ast.Node) {
 		v.sayNumbers(t, parent)
 	}
 	if list, ok := parent.(*ast.List); ok && list.IsOrdered() && t.start(n) >= t.from {
-		depth := 0
-		for above := list.Parent(); above != t.root; above = above.Parent() {
-			depth++
-		}
-		number := t.firstNumber(list, depth)
-		for item := n.PreviousSibling(); item != nil; item = item.PreviousSibling() {
-			number++
-		}
-		v.sayNumber(number)
+		v.sayNumber(t.numbers(list)[n])
 	}
 }
 
@@ -156,6 +148,15 @@ func (v *voice) nodes(nodes []wire.Node, inCell bool) {
 			v.say(" ")
 		case node.Tag == "image":
 			v.sayPhrase(wire.ImagePhrase(node.Attr))
+		case node.Tag == "del":
+			v.sayPhrase(words.New("markdown.struck"))
+			v.say(" ")
+			v.nodes(node.Children, inCell)
+			v.say(" ")
+			v.sayPhrase(words.New("markdown.struck.end"))
+		case node.Tag == "link":
+			v.nodes(node.Children, inCell)
+			v.say(addressBeside(node.Children, node.Attr))
 		case node.Tag == "math":
 			v.sayFormula(node.Text)
 		case node.Tag == "a" && isAddress(textOf(node.Children)):
