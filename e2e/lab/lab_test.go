@@ -276,3 +276,49 @@ func TestTheLabIsAccessibleInEveryLook(t *testing.T) {
 	c.Expect(Armed)
 	check(c, 1000, "light")
 }
+
+func TestAnOpenReportKeepsUpAndBackShowsTheRunsOwnSettings(t *testing.T) {
+	t.Parallel()
+	c := Open(t, Serve(t).URL+"/lab?scenario=prose&seed=3&hold=txet")
+	reports := func(text string) Condition {
+		return That("the report to have "+text, func(Look) bool {
+			return strings.Contains(Eval[string](c, `document.querySelector("#report").value`), text)
+		})
+	}
+	c.Expect(Connected, FocusOn("Message"), reads(c, "#hold-note", "No chunk of this scenario is named txet"))
+	c.Run(`document.querySelector("#preview summary").focus()`) // to save thirty Tabs
+	c.Press(Enter)
+	c.Expect(reports("## Messages\n\nNone yet."))
+	c.Run(`host.focus()`)
+	c.Send("say ``` twice")
+	c.Expect(reports(" s:\n\n````text\nsay ``` twice\n````\n"), reports("`streaming → idle"), reports("The hold txet matched nothing"))
+
+	// The keys that select the report add to it.
+	c.Run(`document.querySelector("#report").focus()`)
+	selectAll := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "a", Modifiers: 2, Commands: []string{"selectAll"}}
+	if _, err := chromedp.Call(c.Context, input.DispatchKeyEvent, selectAll); err != nil {
+		t.Fatal(err)
+	}
+	c.Expect(reports("Control+a on textbox"))
+	c.Until(`(r => r.selectionStart === 0 && r.selectionEnd === r.value.length)(document.querySelector("#report"))`)
+
+	settings := func() string {
+		c.Expect(Connected)
+		return Eval[string](c, `String(new URLSearchParams(new FormData(document.querySelector("#setup"))))`)
+	}
+	first := settings()
+	c.Run(`document.querySelector("#scenario").focus()`)
+	c.Type("ref")
+	c.TabTo("Seed")
+	c.Type("9")
+	c.TabTo("Start paused")
+	c.Press(Space)
+	navigate(c, func() { c.Choose("Start new run") })
+	if later := settings(); later != "scenario=refund&jitter=none&seed=9&speed=1&hold=txet&paused=1" {
+		t.Fatalf("the later run has %s", later)
+	}
+	navigate(c, func() { c.Run(`setTimeout(() => history.back())`) })
+	if again := settings(); again != first {
+		t.Errorf("after Back the form has %s, and the run is %s", again, first)
+	}
+}

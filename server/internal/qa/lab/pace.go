@@ -18,6 +18,8 @@ type pacing struct {
 	// playing has more than one response only while a retired one winds down, or if the run's
 	// address is given to a second widget.
 	playing []*response
+	// matched has the URL's holds at which a chunk has waited.
+	matched []string
 }
 
 // response is one step of the agent, as it plays.
@@ -47,6 +49,7 @@ func (s pacedSource) Step(ctx context.Context, request source.Request, emit func
 	p, name := &response{}, fmt.Sprint("Response ", len(jitter.Turn(request.History))+1)
 	s.change(func() {
 		s.playing = append(s.playing, p)
+		s.noteMessage(request)
 		s.note(kindStream, name+" began")
 	})
 	reply, err := replay.New(replay.Options{
@@ -67,8 +70,32 @@ func (s pacedSource) Step(ctx context.Context, request source.Request, emit func
 	s.change(func() {
 		s.playing = slices.DeleteFunc(s.playing, func(other *response) bool { return other == p })
 		s.record(last)
+		if ctx.Err() == nil && (reply.Last || err != nil) {
+			s.noteUnmatchedHolds()
+		}
 	})
 	return reply, err
+}
+
+// message is one that the person sent.
+type message struct {
+	conversation, text string
+	number             int
+}
+
+// noteMessage lists the message that a request answers, once however many responses and retries it
+// gets. It belongs inside change.
+func (r *run) noteMessage(request source.Request) {
+	latest := message{conversation: request.Conversation}
+	for _, m := range request.History {
+		if m.FromUser {
+			latest.text, latest.number = m.Text, latest.number+1
+		}
+	}
+	if latest != r.answering && latest.text != "" {
+		r.answering = latest
+		r.record(entry{Kind: kindLab, Text: "Message sent", Detail: latest.text, Message: latest.text})
+	}
 }
 
 // describeCall returns nothing for prose, whose chunk says it all.
@@ -93,7 +120,11 @@ func describeCall(event stream.Event) (text, detail string) {
 func (r *run) pace(ctx context.Context, p *response, chunk replay.ChunkInfo) error {
 	r.change(func() {
 		// Chunks in a row share a name, and a URL's hold is for the first of them.
-		p.held = chunk.Hold || chunk.Name != p.last && slices.Contains(r.setup.Holds, chunk.Name)
+		asked := chunk.Name != p.last && slices.Contains(r.setup.Holds, chunk.Name)
+		if asked && !slices.Contains(r.matched, chunk.Name) {
+			r.matched = append(r.matched, chunk.Name)
+		}
+		p.held = chunk.Hold || asked
 		if p.due, p.last = &chunk, chunk.Name; p.held && p.steps == 0 {
 			r.note(kindLab, "Held at "+chunk.Name)
 		}

@@ -51,6 +51,7 @@ type run struct {
 	windows, chats  int
 	seen            time.Time // when a window last left
 	conversation    string
+	answering       message
 	device          string
 	ended, next     string
 }
@@ -67,6 +68,9 @@ func (l *Lab) openRun(s setup) (_ *run, err error) {
 			err = fmt.Errorf("the run cannot be started: %w", errors.Join(err, r.release()))
 		}
 	}()
+	if warning := s.HoldWarning(); warning != "" {
+		r.note(kindLab, warning)
+	}
 	r.hooks = hook.Hooks{Source: pacedSource{r}, Suggestions: replay.Suggestions(s.scenario), NoPermissions: true}
 	policy := l.config.Policy
 	r.chat, err = server.NewContext(hook.With(context.Background(), &r.hooks), server.Config{

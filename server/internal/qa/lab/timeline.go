@@ -8,6 +8,8 @@ const (
 	maxEntries = 20_000
 	// maxText is in characters, for each text of an entry.
 	maxText = 1000
+	// maxMessage is in characters too. It is larger because any word of a message may choose a turn.
+	maxMessage = 10_000
 )
 
 // kind is an entry's column in the page's filter.
@@ -32,6 +34,8 @@ type entry struct {
 	Detail string  `json:"detail,omitempty"`
 	// Focus is set for a transition alone: it names what had focus as that fired.
 	Focus string `json:"focus,omitempty"`
+	// Message is one that the person sent, for the report.
+	Message string `json:"message,omitempty"`
 	// Send and Open ask the chat's window to send a message, or to load the lab with a query.
 	Send string `json:"send,omitempty"`
 	Open string `json:"open,omitempty"`
@@ -46,6 +50,7 @@ type timeline struct {
 
 func (t *timeline) add(e entry) {
 	e.Text, e.Detail, e.Focus = clip(e.Text, maxText), clip(e.Detail, maxText), clip(e.Focus, maxText)
+	e.Message = clip(e.Message, maxMessage)
 	if t.entries = append(t.entries, e); len(t.entries) > maxEntries {
 		t.entries, t.dropped = t.entries[1:], t.dropped+1
 	}

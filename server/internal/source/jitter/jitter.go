@@ -40,6 +40,9 @@ func Parse(name string) (Profile, error) {
 	return None, fmt.Errorf("%q is not a jitter profile; use none, slow, burst, stall, split, late or chaos", name)
 }
 
+// Cuts reports whether the profile cuts chunks, besides delaying them.
+func (p Profile) Cuts() bool { return p == Split || p == Chaos }
+
 // Part says what a chunk holds.
 type Part int
 
@@ -112,7 +115,7 @@ func (p *Plan) Pieces(text string, partOf func(first, last bool) Part) []Piece {
 
 // Cut returns the pieces in which a chunk's text arrives: one, or a few of whole characters.
 func (p *Plan) Cut(text string) []string {
-	if p.profile != Split && p.profile != Chaos {
+	if !p.profile.Cuts() {
 		return []string{text}
 	}
 	var pieces []string

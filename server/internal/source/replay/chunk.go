@@ -1,10 +1,8 @@
 package replay
 
 import (
-	"cmp"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -51,6 +49,7 @@ type span struct {
 	wait     time.Duration // before the first
 	hold     string        // the name of a hold before the first
 	final    bool          // the arguments of the step's last call
+	goesOn   bool          // a later span has more of the same arguments
 }
 
 const byWord = -1
@@ -132,7 +131,7 @@ func (s *span) partAt(first, last bool) jitter.Part {
 }
 
 func (s *span) chunk(piece jitter.Piece, first, last bool) Chunk {
-	c := Chunk{Part: piece.Part, Text: piece.Text, Call: s.call, Ends: last, wait: piece.Delay}
+	c := Chunk{Part: piece.Part, Text: piece.Text, Call: s.call, Ends: last && !s.goesOn, wait: piece.Delay}
 	if s.part == jitter.Prose {
 		c.Events = []stream.Event{{Kind: stream.Text, Text: piece.Text}}
 	}
@@ -143,41 +142,4 @@ func (s *span) chunk(piece jitter.Piece, first, last bool) Chunk {
 		c.Events = append(c.Events, s.closing...)
 	}
 	return c
-}
-
-// ChunkInfo describes the chunk that is about to arrive.
-type ChunkInfo struct {
-	Conversation string
-	// Step counts the turn's steps and Index the step's chunks, both from 0.
-	Step, Index int
-	// Name is that of the script's hold, or else "text", "reasoning", "TOOL.name", "TOOL.arguments",
-	// "TOOL.end" (the last of the arguments), "TOOL.result" or "pause".
-	Name string
-	// Hold means that the script waits here until it is released.
-	Hold bool
-	// Summary is the start of the chunk's text, quoted, on one line.
-	Summary string
-}
-
-func (c *Chunk) info() ChunkInfo {
-	name := c.Call.Name + ".name"
-	switch {
-	case c.Part == jitter.Prose:
-		name = "text"
-	case c.Part >= jitter.Arguments && c.Ends:
-		name = c.Call.Name + ".end"
-	case c.Part >= jitter.Arguments:
-		name = c.Call.Name + ".arguments"
-	case c.Part == jitter.Other && len(c.Events) == 0:
-		name = "pause"
-	case c.Reasoning() != "":
-		name = "reasoning"
-	case c.Part == jitter.Other && c.Events[0].Kind == stream.CallRan:
-		name = c.Call.Name + ".result"
-	}
-	start, rest := (&span{size: 40}).cut(c.Text + c.Reasoning())
-	if rest != "" {
-		start += "…"
-	}
-	return ChunkInfo{Name: cmp.Or(c.hold, name), Hold: c.hold != "", Summary: strconv.Quote(start)}
 }

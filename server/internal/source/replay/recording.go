@@ -1,32 +1,32 @@
 package replay
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/source/stream"
 )
 
-// recordedStep turns a recording's events into spans, with the waits that it recorded.
+// recordedCall is a call of a recording that is being turned into spans.
+type recordedCall struct {
+	last   stream.Event
+	taken  int // how many bytes of its arguments are in spans
+	latest int // the index of the last of those spans
+}
+
+// recordedStep turns a recording's events into spans, with the chunks and waits that it recorded.
 func recordedStep(recording *stream.Recording) step {
 	s := step{shortfall: recording.Shortfall}
 	if failure, ok := errors.AsType[*stream.Error](recording.Err); ok {
 		s.err = failure.Phrase
 	}
-	last := map[int]stream.Event{}
+	calls := map[int]*recordedCall{}
 	for _, beat := range recording.Beats {
 		for _, event := range beat.Events {
 			if !event.Kind.IsText() {
-				last[event.Call] = event
+				calls[event.Call] = &recordedCall{last: event}
 			}
 		}
 	}
@@ -41,7 +41,8 @@ func recordedStep(recording *stream.Recording) step {
 				continue
 			}
 			// Jitter must not open a dialog for a call that its backend is known to have run.
-			if !event.Kind.IsText() && event.Kind != stream.CallRan && last[event.Call].Kind == stream.CallRan {
+			call := calls[event.Call]
+			if !event.Kind.IsText() && event.Kind != stream.CallRan && call.last.Kind == stream.CallRan {
 				continue
 			}
 			if event.Kind == stream.CallNamed && event.Call == begun {
@@ -52,105 +53,58 @@ func recordedStep(recording *stream.Recording) step {
 			if begun = -1; event.Kind == stream.CallBegun {
 				begun = event.Call
 			}
-			next := recordedSpan(event, last[event.Call])
-			next.wait, now = max(beat.At-now, 0), max(beat.At, now)
-			s.spans = append(s.spans, next)
+			wait := max(beat.At-now, 0)
+			if next, ok := s.spanOf(event, call, wait); ok {
+				next.wait, now = wait, now+wait
+				s.spans = append(s.spans, next)
+			}
 		}
 	}
 	s.markFinal()
 	return s
 }
 
-// recordedSpan is the span of an event, given the last event of its call.
-func recordedSpan(event, last stream.Event) span {
+// spanOf returns the span to append for an event that comes after a wait, if it needs one.
+func (s *step) spanOf(event stream.Event, call *recordedCall, wait time.Duration) (span, bool) {
 	events := []stream.Event{event}
 	switch event.Kind {
 	case stream.Text:
-		return span{part: jitter.Prose, text: event.Text}
+		return span{part: jitter.Prose, text: event.Text}, true
 	case stream.Reasoning:
-		return span{closing: events}
+		return span{closing: events}, true
 	case stream.CallBegun:
-		return span{part: jitter.Name, text: last.Name, call: last, opening: events}
+		return span{part: jitter.Name, text: call.last.Name, call: call.last, opening: events}, true
+	case stream.CallGrew:
+		text := call.take(event.Bytes)
+		if text != "" {
+			call.latest = len(s.spans)
+		}
+		return span{part: jitter.Arguments, text: text, call: call.last, goesOn: true}, text != ""
 	case stream.CallEnded:
-		if event.Cut && event.Arguments == "{}" { // none came, and on a wire "{}" would look whole
-			event.Arguments = ""
+		if call.taken == 0 {
+			return span{part: jitter.Arguments, text: call.take(len(call.last.Arguments)), call: call.last, closing: events}, true
 		}
-		return span{part: jitter.Arguments, text: event.Arguments, call: last, closing: events}
+		end := &s.spans[call.latest]
+		end.text, end.goesOn = end.text+call.take(len(call.last.Arguments)), false
+		if call.latest == len(s.spans)-1 && wait == 0 {
+			end.closing = append(end.closing, event)
+			return span{}, false
+		}
 	}
-	return span{call: last, closing: events}
+	return span{call: call.last, closing: events}, true
 }
 
-// stepFile matches the name that --record gives a step: its turn's number and its own.
-var stepFile = regexp.MustCompile(`^(\d{1,9})-(\d{1,9})\.sse$`)
-
-type savedStep struct {
-	path       string
-	turn, step int
-	info       os.FileInfo
-}
-
-func savedSteps(folder string) []savedStep {
-	var steps []savedStep
-	entries, _ := os.ReadDir(folder) // a folder that cannot be read holds no steps
-	for _, entry := range entries {
-		match := stepFile.FindStringSubmatch(entry.Name())
-		// An empty file is a request that was never answered.
-		if info, err := entry.Info(); match != nil && err == nil && info.Size() > 0 {
-			turn, _ := strconv.Atoi(match[1])
-			step, _ := strconv.Atoi(match[2])
-			steps = append(steps, savedStep{filepath.Join(folder, entry.Name()), turn, step, info})
-		}
+// take returns the next of the arguments, up to a length. It cuts them from the final text, because
+// some servers repeat or replace what they have sent.
+func (c *recordedCall) take(length int) string {
+	all := c.last.Arguments
+	if c.last.Cut && all == "{}" { // none came, and on a wire "{}" would look whole
+		return ""
 	}
-	slices.SortFunc(steps, func(a, b savedStep) int { return cmp.Compare(a.step, b.step) })
-	return steps
-}
-
-// newestConversation returns the steps of the subfolder that was written to last.
-func newestConversation(folder string) ([]savedStep, error) {
-	var (
-		newest []savedStep
-		at     time.Time
-	)
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		steps := savedSteps(filepath.Join(folder, entry.Name()))
-		for _, step := range steps {
-			if newest == nil || !step.info.ModTime().Before(at) {
-				newest, at = steps, step.info.ModTime()
-			}
-		}
+	start, end := c.taken, max(c.taken, min(length, len(all)))
+	for end < len(all) && !utf8.RuneStart(all[end]) {
+		end++
 	}
-	if err == nil && newest == nil {
-		err = fmt.Errorf("%s: the folder holds no recording named like 001-01.sse; name a file, or a folder that --record wrote", folder)
-	}
-	return newest, err
-}
-
-func openFolder(folder string) (*Scenario, error) {
-	saved := savedSteps(folder)
-	if saved == nil {
-		var err error
-		if saved, err = newestConversation(folder); err != nil {
-			return nil, err
-		}
-	}
-	var size int64
-	for _, file := range saved {
-		if size += file.info.Size(); size > stream.MaxRecordingBytes {
-			return nil, tooLarge(folder)
-		}
-	}
-	turns := map[int][]step{}
-	for _, file := range saved {
-		recording, err := stream.Open(file.path)
-		if err != nil {
-			return nil, err
-		}
-		turns[file.turn] = append(turns[file.turn], recordedStep(recording))
-	}
-	scenario := &Scenario{Name: filepath.Base(folder), cycle: true}
-	for _, number := range slices.Sorted(maps.Keys(turns)) {
-		scenario.turns = append(scenario.turns, turn{steps: turns[number]})
-	}
-	return scenario, nil
+	c.taken = end
+	return all[start:end]
 }

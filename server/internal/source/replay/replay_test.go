@@ -344,6 +344,15 @@ func TestSharedStreamsReplayAsTheyRead(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			sent := map[int]string{}
+			_, _ = Play(t.Context(), Options{Scenario: scenario}, source.Request{}, func(c Chunk) {
+				if c.Part >= jitter.Arguments {
+					sent[c.Call.Call] += c.Text
+				}
+			})
+			for _, call := range recording.Reading().Calls {
+				equal(t, sent[call.Call], call.Arguments)
+			}
 			start := time.Now()
 			p := playStep(t, Options{Scenario: scenario, Jitter: jitter.Chaos, Seed: int64(i)}, user("go"))
 			got, want := (&stream.Recording{Beats: []stream.Beat{{Events: p.events}}}).Reading(), recording.Reading()

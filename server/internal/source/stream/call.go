@@ -107,6 +107,9 @@ func (d *Decoder) extend(c *call, fragment string) {
 		c.arguments.add(fragment)
 	}
 	d.countBytes(c, len(c.arguments.text))
+	if d.reportsGrowth && !c.remote {
+		d.events = append(d.events, Event{Kind: CallGrew, Call: c.number, Bytes: len(c.arguments.text)})
+	}
 }
 
 // replace gives a call's arguments in full, in place of any fragments.

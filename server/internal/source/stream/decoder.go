@@ -37,6 +37,8 @@ type Decoder struct {
 	err        *Error
 	incomplete *Error // the last chunk was only the start of an event
 
+	reportsGrowth bool // with CallGrew
+
 	stop     stop
 	finished bool
 	prose    joiner

@@ -21,6 +21,8 @@ const (
 	CallRan
 	// Reasoning is the next part of what a model thinks before it answers, in Text, as valid UTF-8.
 	Reasoning
+	// CallGrew says that a part of a call's arguments came. Only a Recording has it.
+	CallGrew
 )
 
 // IsText reports whether events of this kind bring Text, and so are about no call.
@@ -38,6 +40,8 @@ type Event struct {
 	Name string
 	// Arguments is the text that the model wrote, which need not be valid JSON. None reads "{}".
 	Arguments string
+	// Bytes, in a CallGrew, is the length of the arguments so far.
+	Bytes int
 	// Cut, in a CallEnded, means that the stream stopped or failed inside the call.
 	Cut bool
 	// Approval, in a CallEnded, is set when the other side waits for an answer and then runs the

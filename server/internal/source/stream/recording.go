@@ -95,6 +95,7 @@ func decode(r io.Reader) (*Recording, error) {
 		if recording.Format == "" && decoder.incomplete == nil {
 			if recording.Format = detect(chunk); recording.Format != "" {
 				decoder = NewDecoder(recording.Format)
+				decoder.reportsGrowth = true
 			}
 		}
 		if keep(decoder.Feed(chunk)); recording.Err != nil {
@@ -116,14 +117,19 @@ func decode(r io.Reader) (*Recording, error) {
 	return &recording, nil
 }
 
-// add keeps a beat. Far into a recording, text that came at one moment shares a beat, because
-// an Event is many times the size of a token.
+// add keeps a beat. Far into a recording, text or arguments that came at one moment share a beat,
+// because an Event is many times the size of a token.
 func (r *Recording) add(beat Beat) {
 	const far, shared = 20_000, 512
-	if n := len(r.Beats); n > far && r.Beats[n-1].At == beat.At && len(beat.Events) == 1 && beat.Events[0].Kind.IsText() {
+	if n := len(r.Beats); n > far && r.Beats[n-1].At == beat.At && len(beat.Events) == 1 {
 		events := r.Beats[n-1].Events
-		if last := &events[len(events)-1]; last.Kind == beat.Events[0].Kind && len(last.Text) < shared {
-			last.Text += beat.Events[0].Text
+		switch last, next := &events[len(events)-1], beat.Events[0]; {
+		case last.Kind != next.Kind:
+		case next.Kind.IsText() && len(last.Text) < shared:
+			last.Text += next.Text
+			return
+		case next.Kind == CallGrew && last.Call == next.Call && last.Bytes/shared == next.Bytes/shared:
+			last.Bytes = next.Bytes
 			return
 		}
 	}

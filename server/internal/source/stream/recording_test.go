@@ -58,6 +58,10 @@ func checkOrder(t *testing.T, recording *Recording) {
 					t.Fatalf("text %q", e.Text)
 				}
 			case e.Kind == CallRan && e.Call == -1:
+			case e.Kind == CallGrew:
+				if e.Call < 0 || e.Call >= len(latest) || latest[e.Call] >= CallEnded {
+					t.Fatalf("%+v is of no open call, after %v", e, latest)
+				}
 			case e.Call == len(latest) && (e.Kind == CallBegun || e.Kind == CallRan):
 				latest = append(latest, e.Kind)
 			case e.Call >= 0 && e.Call < len(latest) && (e.Kind > latest[e.Call] || e.Kind == CallNamed && latest[e.Call] == CallNamed):

@@ -10,6 +10,8 @@ import { listenToUploads } from "./upload.js";
 /** @typedef {HTMLElement & { send(text: string): void }} Chat */
 
 listenToUploads();
+// A page from the browser's cache still has the settings of the run that was started from it.
+addEventListener("pageshow", ({ persisted }) => persisted && find("#setup", HTMLFormElement).reset());
 if (run) joinRun(document.querySelector("yourcall-chat"));
 
 /** @param {Element | null} element The widget, which a second window lacks. */

@@ -8,6 +8,7 @@ import { address, run } from "./page.js";
  * @property {string} text
  * @property {string} [detail]
  * @property {string} [focus] What had focus, for a transition.
+ * @property {string} [message] One that the person sent.
  * @property {string} [send] A message for the chat to send.
  * @property {string} [open] The query of a run for the chat's window to load.
  */

@@ -7,6 +7,7 @@ import { details, seconds } from "./timeline.js";
 
 // An issue on GitHub holds 65,536 characters, so a long run's report keeps its end.
 const timelineCharacters = 40_000;
+const messageCharacters = 15_000;
 
 // A user agent names the browsers that it is built on as well, so the first match counts.
 /** @type {[string, RegExp][]} */
@@ -68,22 +69,43 @@ function transitions(entries) {
 }
 
 /**
+ * Counts the texts to leave out, from the start, for the rest to fit in a number of characters.
+ * @param {string[]} texts
+ * @param {number} room
+ */
+const excess = (texts, room) => texts.findLastIndex((text) => (room -= text.length + 1) < 0) + 1;
+
+/**
+ * Gives each message with its line breaks, in a fence that it cannot close.
+ * @param {Entry[]} sent
+ */
+function messages(sent) {
+  const blocks = sent.map((entry, i) => {
+    const text = entry.message ?? "";
+    let fence = "```";
+    while (text.includes(fence)) fence += "`";
+    return [`Message ${i + 1}, at ${seconds(entry)} s:`, "", `${fence}text`, text, fence, ""].join("\n");
+  });
+  const left = Math.min(excess(blocks, messageCharacters), blocks.length - 1);
+  return left < 0 ? ["None yet.", ""] : [...(left > 0 ? [`The first ${left} messages are left out.`, ""] : []), ...blocks.slice(left)];
+}
+
+/**
  * Every line begins with a time, so none can close the fence.
  * @param {Entry[]} entries
  */
 function timeline(entries) {
   const lines = entries.map((entry) => `${seconds(entry).padStart(8)} ${entry.kind.padEnd(6)} ${oneLine(`${entry.text} ${details(entry)}`)}`);
-  let room = timelineCharacters;
-  const left = lines.findLastIndex((line) => (room -= line.length + 1) < 0) + 1;
+  const left = excess(lines, timelineCharacters);
   return [...(left > 0 ? [`The first ${left} entries are left out.`, ""] : []), "```text", ...lines.slice(left), "```"];
 }
 
 /**
- * @param {Entry[]} entries
+ * @param {import("./timeline.js").Timeline} kept
  * @param {string} device The user agent of the window that shows the chat.
  * @param {string} assistive
  */
-function markdown(entries, device, assistive) {
+function markdown({ entries, messages: sent }, device, assistive) {
   const setup = new URLSearchParams(query);
   return [
     "# yourcall lab report", "",
@@ -98,6 +120,7 @@ function markdown(entries, device, assistive) {
     `- Speed: ${setup.get("speed") ?? 1}`,
     `- Reproduce: <${location.origin}/lab?${query}>`,
     `- User agent: ${code(device || "unknown")}`, "",
+    "## Messages", "", ...messages(sent),
     "## Transitions", "", ...transitions(entries), "",
     "## Timeline", "", ...timeline(entries), "",
   ].join("\n");
@@ -125,6 +148,23 @@ async function copy(text) {
 }
 
 /**
+ * Changes a text area from its first difference on, and keeps the reader's place. Each key that is
+ * pressed in the report adds to it, those that select and copy it too.
+ * @param {HTMLTextAreaElement} area
+ * @param {string} text
+ */
+function rewrite(area, text) {
+  const { value, selectionStart, selectionEnd, selectionDirection, scrollTop, scrollLeft } = area;
+  if (value === text) return;
+  let same = 0;
+  while (value[same] === text[same]) same++;
+  area.setRangeText(text.slice(same), same, value.length);
+  const selectedToEnd = selectionStart < selectionEnd && selectionEnd === value.length;
+  if (document.activeElement === area) area.setSelectionRange(selectionStart, selectedToEnd ? text.length : selectionEnd, selectionDirection);
+  area.scrollTo(scrollLeft, scrollTop);
+}
+
+/**
  * @param {import("./timeline.js").Timeline} kept
  * @param {import("./link.js").Link} link
  */
@@ -133,10 +173,13 @@ export function listenToReport(kept, link) {
   const preview = find("#preview", HTMLDetailsElement);
   const report = find("#report", HTMLTextAreaElement);
   assistive.value = inherit("assistive", () => assistive.value);
-  const refresh = () => (report.value = markdown(kept.entries, link.status.device ?? "", assistive.value));
-  preview.addEventListener("toggle", () => preview.open && refresh());
+  const current = () => markdown(kept, link.status.device ?? "", assistive.value);
+  const refresh = () => preview.open && rewrite(report, current());
+  preview.addEventListener("toggle", refresh);
+  kept.addEventListener("change", refresh);
+  assistive.addEventListener("input", refresh);
   find("#copy", HTMLElement).addEventListener("click", async () => {
-    const copied = await copy(refresh());
+    const copied = await copy(current());
     preview.open ||= !copied;
     write(find("#copy-note", HTMLElement), copied ? `Copied at ${new Date().toLocaleTimeString()}.` : "This browser would not copy. Select the report below instead.");
   });

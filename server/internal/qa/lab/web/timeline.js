@@ -15,9 +15,15 @@ export const seconds = (entry) => (entry.at / 1000).toFixed(3);
 /** @param {Entry} entry */
 export const details = ({ detail, focus }) => [detail, focus && `focus on ${focus}`].filter(Boolean).join(", ");
 
-export class Timeline {
+/** Fires `change` each time that it has drawn. */
+export class Timeline extends EventTarget {
   /** @type {Entry[]} */
   entries = [];
+  /**
+   * The entries for the person's messages, which outlast the others.
+   * @type {Entry[]}
+   */
+  messages = [];
   /** @type {Map<Entry, HTMLElement>} */
   #rows = new Map();
   #limit = rowsAtOnce;
@@ -27,6 +33,7 @@ export class Timeline {
   #earlier = find("#earlier", HTMLElement);
 
   constructor() {
+    super();
     this.#kinds.addEventListener("change", () => this.#draw());
     this.#earlier.addEventListener("click", () => {
       this.#limit += rowsAtOnce;
@@ -37,6 +44,7 @@ export class Timeline {
   /** @param {Entry[]} entries */
   add(entries) {
     if (entries.length === 0) return;
+    this.messages.push(...entries.filter((entry) => entry.message));
     this.entries = this.entries.concat(entries).sort((a, b) => a.at - b.at).slice(-mostEntries);
     if (!this.#resting) this.#draw();
   }
@@ -67,6 +75,7 @@ export class Timeline {
     const all = shown.size === wanted.length;
     if (!all) this.#earlier.hidden = false;
     if (this.#earlier.ariaDisabled !== `${all}`) this.#earlier.ariaDisabled = `${all}`;
+    this.dispatchEvent(new Event("change"));
   }
 }
 
