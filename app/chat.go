@@ -11,6 +11,9 @@
 package app
 
 import (
+	"errors"
+	"strings"
+
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/yourcall/yourcall/app/internal/machine"
@@ -39,14 +42,22 @@ type Chat struct {
 	Notify bool
 	// Context goes with each message, as a JSON object of at most 16 KB, to tell the agent where the person is.
 	Context map[string]any
+	// Suggestions are the first messages that an empty chat offers. Nil means the server's.
+	Suggestions []string
+	// Links are the paths, such as "/orders", under which a reply's relative links work.
+	Links []string
+	// Tools are those that this page runs itself.
+	Tools []Tool
 	// Messages replaces any of the catalogue's sentences.
 	Messages map[string]words.Message
-	// Ref, if set, is given the Chat to call Send, Stop and Reset on. go-app keeps the first Chat
+	// Ref, if set, is given the Chat to call its methods on. go-app keeps the first Chat
 	// that a Render returns, and only copies the fields of later ones to it.
 	Ref **Chat
 
 	widget *widget.Widget
 	live   bool
+	// declared has each of Tools as JSON, as the widget was last given it.
+	declared []string
 }
 
 // Render implements app.Composer.
@@ -70,7 +81,7 @@ func (c *Chat) OnMount(ctx ui.Context) {
 }
 
 // OnUpdate implements app.Updater.
-func (c *Chat) OnUpdate(ui.Context) {
+func (c *Chat) OnUpdate(ctx ui.Context) {
 	if c.Ref != nil {
 		*c.Ref = c
 	}
@@ -79,8 +90,10 @@ func (c *Chat) OnUpdate(ui.Context) {
 		if c.Context != nil {
 			context = wire.Marshal(c.Context)
 		}
+		c.declareTools(ctx)
 		c.widget.Configure(widget.Config{Server: c.Server, Conversation: c.Conversation, Name: c.Name, Token: c.Token,
-			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Notify: c.Notify, Context: string(context), Messages: c.Messages})
+			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Notify: c.Notify, Context: string(context), Messages: c.Messages,
+			Suggestions: c.Suggestions, Links: strings.Join(c.Links, " ")})
 	}
 }
 
@@ -89,7 +102,7 @@ func (c *Chat) OnDismount() {
 	if c.live {
 		c.widget.Close()
 	}
-	c.widget, c.live = nil, false
+	c.widget, c.live, c.declared = nil, false, nil
 }
 
 // Send sends a message, and retires a proposal that is waiting. Like Stop and Reset, it does
@@ -112,4 +125,19 @@ func (c *Chat) Reset() {
 	if c != nil && c.live {
 		c.widget.Reset()
 	}
+}
+
+// Conversations calls done with the person's chats, the latest first, or with why they cannot be listed.
+func (c *Chat) Conversations(done func([]wire.Conversation, error)) {
+	if c == nil || !c.live {
+		done(nil, errors.New("the chat is not mounted"))
+		return
+	}
+	c.widget.Conversations(func(list []wire.Conversation, problem string) {
+		if problem != "" {
+			done(nil, errors.New(problem))
+		} else {
+			done(list, nil)
+		}
+	})
 }

@@ -162,7 +162,7 @@ func TestSettingsFitEachScreenAndPassAxe(t *testing.T) {
 		shoot(chat, fmt.Sprintf("settings-%s-%dx%d", screen.scheme, screen.width, screen.height))
 		is(t, chat, `[...root.querySelectorAll(".yc, .yc-bar, .yc-settings")].map(box => box.scrollWidth <= box.clientWidth)`, `[true,true,true]`)
 		is(t, chat, `root.querySelector(".yc-composer").getBoundingClientRect().bottom <= host.getBoundingClientRect().bottom`, `true`)
-		is(t, chat, `root.querySelector(".yc-tools").offsetHeight`, `44`)
+		is(t, chat, `new Set([...root.querySelectorAll(".yc-header .yc-icon")].map(button => button.offsetTop)).size`, `1`)
 		if found := Eval[[]string](chat, `axe.run(root.querySelector(".yc-header")).then(r => r.violations.map(v => v.id))`); len(found) > 0 {
 			t.Errorf("%v: %q", screen, found)
 		}

@@ -69,6 +69,14 @@ func Run() error {
 	expose("send", func(args []ui.Value) error { w.Send(args[0].String()); return nil })
 	expose("stop", func([]ui.Value) error { w.Stop(); return nil })
 	expose("reset", func([]ui.Value) error { w.Reset(); return nil })
+	expose("tools", func(args []ui.Value) error { w.SetTools(tools(args[0])); return nil })
+	expose("conversations", func(args []ui.Value) error {
+		w.Conversations(func(list []wire.Conversation, problem string) {
+			text, _ := json.Marshal(list) // plain data
+			args[0].Invoke(problem, string(text))
+		})
+		return nil
+	})
 	expose("close", func([]ui.Value) error { w.Close(); close(closed); return nil })
 	scope.Set("api", api)
 	<-closed
@@ -84,6 +92,27 @@ func calls(list ui.Value) []widget.Call {
 			Effect: wire.Effect(field("effect")), Fixed: call.Get("fixed").Truthy()}
 		for n, prose := 0, call.Get("prose"); prose.Truthy() && n < prose.Length(); n++ {
 			out[i].Prose = append(out[i].Prose, prose.Index(n).String())
+		}
+	}
+	return out
+}
+
+// tools reads a list of what wasm/src/tools.js calls a Registration.
+func tools(list ui.Value) []widget.Tool {
+	out := make([]widget.Tool, list.Length())
+	for i := range out {
+		tool := list.Index(i)
+		out[i].Declaration = tool.Get("declaration").String()
+		out[i].Checked = func(problem string) { tool.Call("checked", problem) }
+		out[i].Run = func(arguments string, done func(string, bool)) func() {
+			var callback ui.Func
+			callback = ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
+				callback.Release()
+				done(args[0].String(), args[1].Truthy())
+				return nil
+			})
+			abort := tool.Call("run", arguments, callback)
+			return func() { abort.Invoke() }
 		}
 	}
 	return out

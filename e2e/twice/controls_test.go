@@ -218,6 +218,13 @@ var controls = []control{
 		r.Run(the("[role=log]") + ".scrollTop = 0")
 	}, then: "!" + do("latest")},
 
+	{name: "Chats", kind: "chats", reach: nothing},
+	{name: "an earlier chat", kind: "open", target: the("[data-do=open]:not([aria-current])"), reach: func(r *rig) {
+		greeted(r)
+		r.once(do("new"))
+		r.Until(do("suggest"))
+		after(streaming, do("chats"))(r)
+	}, then: shows("Hello."), asks: "stop"},
 	{name: "Settings", kind: "settings", reach: nothing},
 	{name: "Permissions", kind: "permissions", reach: nothing},
 	{name: "Revoke", kind: "revoke", reach: permitted, then: "!" + nth("[data-do=revoke]", 2), asks: "revoke"},

@@ -62,7 +62,7 @@ func (r *rig) run(name string, by hand, on screen, test func(*rig)) {
 
 func (r *rig) startAfresh(on screen) {
 	snapshots := r.snapshots()
-	r.Run(`(host.reset(), root.querySelector(".yc-tools [aria-expanded=true]")?.click())`)
+	r.Run(`(host.reset(), root.querySelector(".yc-header [aria-expanded=true]")?.click())`)
 	r.Display(on.width, on.height)
 	r.Expect(State("idle"), Closed, That("the new chat", func(Look) bool { return r.snapshots() > snapshots }))
 	r.Run(`(d => (d.value = "", d.dispatchEvent(new Event("input")), d.focus()))(root.querySelector(".yc-draft"))`)
@@ -130,7 +130,7 @@ func (r *rig) asked() string {
 	for _, request := range r.link.Requests()[r.requests:] {
 		same := request.ID
 		switch {
-		case request.Type == wire.Hello || request.Type == wire.WantEarlier || request.Type == wire.WantPayload:
+		case request.Type == wire.Hello || request.Type == wire.WantEarlier || request.Type == wire.WantPayload || request.Type == wire.WantConversations:
 			continue
 		case request.SaysNo() || request.Type == wire.Extend:
 			same = fmt.Sprint(request.Type, request.Turn, request.Proposal, request.Permission)

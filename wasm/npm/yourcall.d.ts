@@ -46,6 +46,34 @@ export interface ProposedCall {
   problem?: string;
 }
 
+/** How a call ended. Only "done", "failed" and "unknown" may have changed anything. */
+export type CallStatus = "done" | "failed" | "unknown" | "skipped" | "cancelled" | "not_run";
+
+/** A tool that the page runs itself, once the person has allowed the call. */
+export interface PageTool<Arguments = any> {
+  name: string;
+  description?: string;
+  /** The arguments' JSON Schema. The server checks each call against it. */
+  inputSchema?: object;
+  /** Without one the tool is undeclared, and asks. */
+  effect?: Effect;
+  /** What the dialog asks, with arguments in braces: "Open order {order}". */
+  sentence?: string;
+  /** The argument that a permission is tied to. */
+  target?: string;
+  /** The arguments that a screen reader reads as they are. Others are spelled. */
+  prose?: string[];
+  /** Returns a string, MCP's `{ content }` or JSON data, or throws. The signal aborts when the turn is stopped or the socket is lost. */
+  execute(args: Arguments, options: { signal: AbortSignal }): unknown;
+}
+
+export interface Conversation {
+  id: string;
+  /** The start of its first message. */
+  title: string;
+  updated: Date;
+}
+
 export interface YourcallEventMap {
   /** The state has changed and focus has settled. */
   "yourcall-transition": CustomEvent<{ from: State; to: State; reason: Reason }>;
@@ -55,6 +83,10 @@ export interface YourcallEventMap {
   "yourcall-decision": CustomEvent<{ id: string; verdicts: Verdict[] }>;
   /** The element opened a conversation. */
   "yourcall-conversation": CustomEvent<{ id: string }>;
+  /** A call has ended, so the page's data may have changed. */
+  "yourcall-result": CustomEvent<{ id: string; name: string; status: CallStatus }>;
+  /** The person follows a reply's link into the app. A router cancels this, and goes to the absolute `url` itself. */
+  "yourcall-link": CustomEvent<{ url: string }>;
 }
 
 /** `<yourcall-chat>`. No member of it can allow a tool. */
@@ -66,7 +98,13 @@ export class YourcallChat extends HTMLElement {
   messages: Messages;
   /** Goes with each message, to tell the agent where the person is. At most 16 KB as JSON. It is copied when set. */
   context: Record<string, unknown> | null;
+  /** The first messages that an empty chat offers. Null means the server's. */
+  suggestions: string[] | null;
   readonly state: State;
+  /** Offers a tool to the agent until the signal aborts. It resolves when the server has taken the tool, and rejects with why it has not. */
+  registerTool<Arguments = any>(tool: PageTool<Arguments>, options?: { signal?: AbortSignal }): Promise<void>;
+  /** Lists the person's chats, the latest first. It rejects while the chat is offline. */
+  conversations(): Promise<Conversation[]>;
   /** Sends a message, and retires a proposal that is waiting. */
   send(text: string): void;
   /** Ends the turn. */
@@ -87,6 +125,8 @@ export interface YourcallAttributes {
   speak?: "sentences" | "reply" | "off";
   "type-ahead"?: boolean;
   notify?: boolean;
+  /** The paths under which a reply's relative links work, with spaces between them. */
+  links?: string;
 }
 
 export interface AskCall {
@@ -130,8 +170,8 @@ declare global {
   interface GlobalEventHandlersEventMap extends YourcallEventMap {}
 }
 
-/** React 19 sets `messages` and `context` as properties, and listens for `onyourcall-transition` and the rest. */
-type ReactProps = YourcallAttributes & { messages?: Messages; context?: Record<string, unknown> | null } & {
+/** React 19 sets `messages`, `context` and `suggestions` as properties, and listens for `onyourcall-transition` and the rest. */
+type ReactProps = YourcallAttributes & { messages?: Messages; context?: Record<string, unknown> | null; suggestions?: string[] | null } & {
   [Name in keyof YourcallEventMap as `on${Name}`]?: (event: YourcallEventMap[Name]) => void;
 };
 

@@ -2,6 +2,7 @@
 import { wasmURL } from "./built.js";
 import { attachRoot, compile, instantiate } from "./runtime.js";
 import { replaceKeepingDraft, draftIn, Shell } from "./shell.js";
+import { register } from "./tools.js";
 
 /** @typedef {import("../npm/yourcall.js").Messages} Messages */
 
@@ -16,7 +17,7 @@ const unnamedChats = [];
 const Base = globalThis.HTMLElement ?? Object;
 
 export class YourcallChat extends Base {
-  static observedAttributes = ["server", "conversation", "token", "agent-name", "lang", "speak", "type-ahead", "notify"];
+  static observedAttributes = ["server", "conversation", "token", "agent-name", "lang", "speak", "type-ahead", "notify", "links"];
 
   #root = attachRoot(this);
   /** @type {import("./runtime.js").API | undefined} */
@@ -30,6 +31,12 @@ export class YourcallChat extends Base {
   #messages = {};
   /** The context as JSON, as it was when it was set. */
   #context = "";
+  /** @type {string[] | null} */
+  #suggestions = null;
+  /** @type {Map<string, import("./tools.js").Registration>} */
+  #tools = new Map();
+  /** Settles when the program has started, or has failed to. @type {Promise<void> | undefined} */
+  #started;
   /**
    * A new object each time that the element is added to the page, so that a slow start can tell
    * that it is outdated.
@@ -72,6 +79,33 @@ export class YourcallChat extends Base {
     this.#configure();
   }
 
+  get suggestions() { return this.#suggestions; }
+  set suggestions(value) {
+    if (value != null && !value.every?.((text) => typeof text === "string")) throw new TypeError("suggestions must be an array of strings");
+    this.#suggestions = value ?? null;
+    this.#configure();
+  }
+
+  /**
+   * @param {import("../npm/yourcall.js").PageTool} tool
+   * @param {{ signal?: AbortSignal }} [options]
+   */
+  registerTool(tool, options) {
+    return register(this.#tools, tool, options?.signal, () => this.#sendTools());
+  }
+
+  /** @returns {Promise<import("../npm/yourcall.js").Conversation[]>} */
+  async conversations() {
+    await this.#started;
+    this.#configure();
+    return new Promise((resolve, reject) => {
+      if (!this.#api) throw new Error("the chat is not running");
+      this.#api.conversations((/** @type {string} */ problem, /** @type {string} */ list) => problem
+        ? reject(new Error(problem))
+        : resolve(JSON.parse(list, (key, value) => (key === "updated" ? new Date(value) : value ?? []))));
+    });
+  }
+
   /** @param {string} text */
   send(text) {
     if (typeof text !== "string") throw new TypeError("send() takes a string");
@@ -110,9 +144,9 @@ export class YourcallChat extends Base {
       unnamedChats[this.#index] = this;
     }
     this.#name = this.id ? `#${this.id}` : `${this.#index}`;
-    this.#start((this.#mount = {}));
+    this.#started = this.#start((this.#mount = {}));
     // A property that was set before the element was defined hides its accessor.
-    for (const name of /** @type {const} */ (["server", "token", "conversation", "messages", "context"])) {
+    for (const name of /** @type {const} */ (["server", "token", "conversation", "messages", "context", "suggestions"])) {
       if (!Object.hasOwn(this, name)) continue;
       const value = this[name];
       Reflect.deleteProperty(this, name);
@@ -156,6 +190,7 @@ export class YourcallChat extends Base {
       if (this.#mount !== mount) return;
       const api = (this.#api = replaceKeepingDraft(root, run));
       this.#shell = undefined;
+      this.#sendTools();
       this.#configure();
       draftIn(root).dispatchEvent(new Event("input"));
       if (this.#stopWanted) api.stop();
@@ -165,6 +200,10 @@ export class YourcallChat extends Base {
     } catch (error) {
       fail("load.failed", error instanceof Error ? error.message : `${error}`);
     }
+  }
+
+  #sendTools() {
+    this.#api?.tools([...this.#tools.values()]);
   }
 
   #configure() {
@@ -181,6 +220,8 @@ export class YourcallChat extends Base {
       TypeAhead: this.hasAttribute("type-ahead"),
       Notify: this.hasAttribute("notify"),
       Context: this.#context,
+      Suggestions: this.#suggestions,
+      Links: get("links"),
       Messages: this.#messages,
     }));
   }

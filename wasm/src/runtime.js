@@ -7,7 +7,7 @@ import { newGo, style, wasmURL } from "./built.js";
 
 /**
  * Each function returns an error's text, or null.
- * @typedef {Record<"configure" | "send" | "stop" | "reset" | "ask" | "close", (...args: unknown[]) => string | null>} API
+ * @typedef {Record<"configure" | "send" | "stop" | "reset" | "ask" | "tools" | "conversations" | "close", (...args: unknown[]) => string | null>} API
  */
 
 /** @type {Promise<WebAssembly.Module> | undefined} */

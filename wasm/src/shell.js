@@ -23,7 +23,7 @@ export class Shell {
     this.#status.className = "yc-status";
     this.#status.part.add("status");
     root.querySelector(".yc-status-home")?.append(this.#status);
-    for (const button of root.querySelectorAll(".yc-tools button")) button.setAttribute("aria-disabled", "true");
+    for (const button of root.querySelectorAll(".yc-header button")) button.setAttribute("aria-disabled", "true");
 
     const draft = (this.draft = draftIn(root));
     root.querySelector("[data-do=send]")?.addEventListener("click", () => this.#holdMessage());

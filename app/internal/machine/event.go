@@ -54,6 +54,8 @@ type (
 	ControlGone struct{ InPermissions bool }
 	// Told is news that changes nothing but the status. Key names its sentence.
 	Told struct{ Key string }
+	// Announced is Told, for a sentence with values that is true only for now.
+	Announced struct{ Phrase words.Phrase }
 	// Configured is a change of the host's options.
 	Configured struct{ Options }
 )
@@ -116,6 +118,8 @@ type (
 )
 
 func (e Told) apply(s *step) { s.say(e.Key) }
+
+func (e Announced) apply(s *step) { s.sayTransient(e.Phrase) }
 
 func (e Configured) apply(s *step) {
 	if s.Speak != e.Speak {

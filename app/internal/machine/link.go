@@ -155,9 +155,9 @@ func (e Switched) apply(s *step) {
 	s.conversation, s.outbox, s.retryID, s.server, s.gotSnapshot = e.Conversation, nil, "", wire.State{}, false
 	Reconnecting{}.apply(s)
 	s.sayTransient(words.Phrase{})
-	if s.leftChat {
-		s.leftChat = false
-		s.sayTransient(words.New("status.new_chat"))
+	if !s.onSwitch.IsZero() {
+		s.sayTransient(s.onSwitch)
+		s.onSwitch = words.Phrase{}
 	}
 	s.warnIfOffline()
 }

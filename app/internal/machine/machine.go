@@ -76,7 +76,7 @@ type Machine struct {
 	prose        prose
 	reply        replyPlace
 	silence      silence
-	leftChat     bool // the next Switched is to a new chat
+	onSwitch     words.Phrase // what the next Switched says
 }
 
 // New returns an idle machine. The name must be unguessable, since request IDs are made from it.

@@ -45,8 +45,11 @@ type refusals struct {
 }
 
 type (
-	// ChatLeft means that the person is leaving the chat for a new one, which stops its turn.
-	ChatLeft struct{}
+	// ChatLeft means that the person is leaving the chat for another, which stops its turn.
+	ChatLeft struct {
+		// For is the title of the other chat, unless that is a new one.
+		For string
+	}
 	// RefusalsRestored brings back what the last StoreRefusals for this server stored, as after a reload.
 	RefusalsRestored StoreRefusals
 	ackOverdue       struct{ timer int }
@@ -294,9 +297,11 @@ func (Stopped) apply(s *step) {
 	s.warnIfOffline()
 }
 
-func (ChatLeft) apply(s *step) {
+func (e ChatLeft) apply(s *step) {
 	s.stopAll(false)
-	s.leftChat = true
+	if s.onSwitch = words.New("status.new_chat"); e.For != "" {
+		s.onSwitch = words.New("chats.opened", "title", e.For)
+	}
 }
 
 func (s *step) stopAll(announced bool) {

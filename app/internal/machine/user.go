@@ -1,5 +1,7 @@
 package machine
 
+import "github.com/yourcall/yourcall/app/words"
+
 // UserChanged means that the server names another user than before. Nothing of the first may be shown
 // to the second, or sent in their name.
 type UserChanged struct {
@@ -15,4 +17,5 @@ func (e UserChanged) apply(s *step) {
 	s.unsentReason = ""
 	s.dropProse()
 	s.enter(Idle, Cleared)
+	s.sayTransient(words.Phrase{})
 }

@@ -10,7 +10,7 @@ import (
 // fills them at the times that screen readers need.
 func (m *Model) footer() ui.UI {
 	return div("yc-footer",
-		when(m.ScrolledUp, func() ui.UI { return button("latest", m.Say("transcript.latest"), "class", "yc-latest") }),
+		when(m.ScrolledUp, func() ui.UI { return m.iconButton("latest", "transcript.latest", "class", "yc-latest") }),
 		div("yc-status-home"),
 		m.composer(),
 		el("div", attrs{"class", "yc-prose yc-hidden", "aria-live", "polite", "aria-atomic", "false"}),
@@ -35,7 +35,7 @@ func (m *Model) composer() ui.UI {
 			only(state.Busy(), "stop", "composer.stop."+string(state)),
 			only(state == machine.AwaitingReview, "review", "composer.review", "class", "yc-primary"),
 			only(state == machine.Failed, "retry", "composer.retry"),
-			button("send", m.Say("composer.send"), "class", "yc-primary", "part", "button send", "aria-disabled", unavailable(!state.Resting())),
+			m.iconButton("send", "composer.send", "class", "yc-primary", "part", "button send", "aria-disabled", unavailable(!state.Resting())),
 		),
 		el("span", attrs{"id", m.id("busy"), "hidden", "true"}, ui.Text(m.Say("composer.busy"))),
 		el("span", attrs{"id", m.id("review"), "hidden", "true"}, ui.Text(m.Say("composer.busy.awaiting_review"))),

@@ -44,6 +44,11 @@ func button(action, label string, more ...string) ui.UI {
 	return el("button", append(attrs{"type", "button", "tabindex", "0", "class", "yc-button", "data-do", action}, more...), ui.Text(label))
 }
 
+// iconButton shows its action's icon from icons.css. Its words are its name and its tooltip.
+func (m *Model) iconButton(action, key string, more ...string) ui.UI {
+	return button(action, m.Say(key), append(more, "class", "yc-icon", "title", m.Say(key))...)
+}
+
 // textIf returns value if the condition holds, and otherwise "".
 func textIf(on bool, value string) string {
 	if on {

@@ -9,25 +9,37 @@ import (
 )
 
 func (m *Model) header() ui.UI {
-	toggle := func(action, label string, more ...string) ui.UI {
-		return button(action, label, append(more, "class", "yc-quiet", "aria-expanded", boolean(m.Panel == action))...)
+	// A panel follows its button, so that Tab leads straight into it.
+	toggle := func(action, key string, panel func() ui.UI, more ...string) ui.UI {
+		return div("yc-slot", m.iconButton(action, key, append(more, "class", "yc-quiet", "aria-expanded", boolean(m.Panel == action))...), when(m.Panel == action, panel))
 	}
 	count := len(m.Permissions)
 	return el("div", attrs{"class", "yc-header", "part", "header"},
+		toggle("chats", "chats", m.chats),
 		div("yc-bar",
-			text("span", "yc-name", m.agent("agent")),
-			when(m.Machine.Link >= machine.Offline, func() ui.UI { return text("span", "yc-badge", m.Say("chat.offline")) }),
-			div("yc-tools",
-				toggle("settings", m.Say("settings")),
-				toggle("permissions", m.Say("permissions"), "data-count", textIf(count > 0, strconv.Itoa(count))),
-				button("new", m.Say("chat.new"), "class", "yc-quiet"),
-				toggle("delete", m.Say("chat.delete")),
-			),
-		),
-		when(m.Panel == "settings", m.settings),
-		when(m.Panel == "permissions", m.permissions),
-		when(m.Panel == "delete", m.deletion),
+			text("div", "yc-name", m.agent("agent")),
+			when(m.Machine.Link >= machine.Offline, func() ui.UI { return text("span", "yc-badge", m.Say("chat.offline")) })),
+		toggle("settings", "settings", m.settings),
+		toggle("permissions", "permissions", m.permissions, "data-count", textIf(count > 0, strconv.Itoa(count))),
+		m.iconButton("new", "chat.new", "class", "yc-quiet"),
+		toggle("delete", "chat.delete", m.deletion),
 	)
+}
+
+// Chat is an item in the Chats panel.
+type Chat struct{ ID, Title, When string }
+
+func (m *Model) chats() ui.UI {
+	if len(m.Chats) == 0 {
+		return div("yc-panel", text("p", "yc-muted", m.Catalogue.Say(m.ChatsNote)))
+	}
+	var items []ui.UI
+	for _, chat := range m.Chats {
+		items = append(items, el("li", nil, el("button", attrs{"type", "button", "tabindex", "0", "class", "yc-button", "data-do", "open", "data-id", chat.ID,
+			"aria-current", textIf(chat.ID == m.Conversation, "true")},
+			el("span", attrs{"dir", "auto"}, ui.Text(chat.Title)), ui.Text(" "), text("span", "yc-muted", chat.When))))
+	}
+	return div("yc-panel yc-chats", el("ul", attrs{"aria-label", m.Say("chats")}, items...))
 }
 
 func (m *Model) permissions() ui.UI {
@@ -44,7 +56,7 @@ func (m *Model) permissions() ui.UI {
 			)
 		}))
 	}
-	return div("yc-panel", el("ul", attrs{"class", "yc-permissions", "aria-label", m.Say("permissions")}, items...))
+	return div("yc-panel", el("ul", attrs{"aria-label", m.Say("permissions")}, items...))
 }
 
 func (m *Model) deletion() ui.UI {

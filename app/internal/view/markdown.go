@@ -88,6 +88,11 @@ func (m *Model) node(node wire.Node) ui.UI {
 			return el("a", attrs{"href", node.Attr, "target", "_blank", "rel", "noopener noreferrer nofollow"}, children...)
 		}
 	case "link":
+		if m.ResolveLink != nil {
+			if href := m.ResolveLink(node.Attr); href != "" {
+				return el("a", attrs{"class", "yc-link", "href", href}, children...)
+			}
+		}
 		if hidesAddress(node) {
 			children = append(children, ui.Text(" ("), el("span", attrs{"dir", "ltr", "translate", "no"}, marked(node.Attr)...), ui.Text(")"))
 		}

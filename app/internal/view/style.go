@@ -9,7 +9,7 @@ import (
 var styleFiles embed.FS
 
 // styleOrder lists the files in style/. Where two rules are equally specific, the later one wins.
-var styleOrder = []string{"base", "controls", "header", "settings", "transcript", "markdown", "step", "composer", "payload", "dialog", "call", "media"}
+var styleOrder = []string{"base", "controls", "icons", "header", "settings", "transcript", "markdown", "step", "composer", "payload", "dialog", "call", "media"}
 
 // Style returns the widget's style sheet. The element's wasm never calls it, and so does not hold
 // the text: its loader has a minified copy.

@@ -37,11 +37,18 @@ func (m *Model) transcript() ui.UI {
 
 func (m *Model) welcome() ui.UI {
 	var offers []ui.UI
-	for _, suggestion := range m.Suggestions {
-		offers = append(offers, el("button", attrs{"type", "button", "tabindex", "0", "class", "yc-suggestion", "part", "suggestion", "data-do", "suggest", "data-id", suggestion.Text},
-			text("span", "", suggestion.Text), ui.Text(" "), text("span", "yc-muted", suggestion.Name)))
+	suggestions := m.Suggestions
+	if m.HostSuggestions != nil {
+		suggestions = nil
+		for _, text := range m.HostSuggestions {
+			suggestions = append(suggestions, wire.Suggestion{Text: text})
+		}
 	}
-	return div("yc-welcome", text("p", "", m.Say("chat.empty")), when(len(offers) > 0, func() ui.UI {
+	for _, suggestion := range suggestions {
+		offers = append(offers, el("button", attrs{"type", "button", "tabindex", "0", "class", "yc-suggestion", "part", "suggestion", "data-do", "suggest", "data-id", suggestion.Text},
+			el("span", attrs{"dir", "auto"}, ui.Text(suggestion.Text)), ui.Text(" "), text("span", "yc-muted", suggestion.Name)))
+	}
+	return div("yc-welcome", text("p", "yc-greeting", m.Say("chat.greeting")), text("p", "yc-muted", m.Say("chat.empty")), when(len(offers) > 0, func() ui.UI {
 		return el("div", attrs{"class", "yc-suggestions", "role", "group", "aria-label", m.Say("chat.suggestions")}, offers...)
 	}))
 }

@@ -18,8 +18,10 @@ type Model struct {
 	Transcript  transcript.Transcript
 	Permissions []wire.Permission
 	Suggestions []wire.Suggestion
-	Catalogue   words.Catalogue
-	AgentName   string
+	// HostSuggestions, unless it is nil, takes the place of Suggestions.
+	HostSuggestions []string
+	Catalogue       words.Catalogue
+	AgentName       string
 	// Prefix starts every id attribute, since a go-app host shares its document with the widget.
 	Prefix string
 	// DialogOnly shows the dialog with no chat around it.
@@ -27,6 +29,13 @@ type Model struct {
 	// Panel is the action whose panel is open under the header, if any.
 	Panel    string
 	Settings Settings
+	// Conversation is the ID of the chat that is shown.
+	Conversation string
+	// Chats is the list in the Chats panel, and ChatsNote what stands there when it is empty.
+	Chats     []Chat
+	ChatsNote words.Phrase
+	// ResolveLink returns where a reply's relative link leads, or "" if it may not be followed.
+	ResolveLink func(address string) string
 	// ScrolledUp means that the end of the transcript is off screen.
 	ScrolledUp bool
 	// EarlierAsked means that earlier messages have been asked for.

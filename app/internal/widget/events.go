@@ -13,9 +13,10 @@ type hostEvents struct {
 	waiting []func()
 }
 
-func (h *hostEvents) fire(name string, detail map[string]any) {
-	options := map[string]any{"detail": detail, "bubbles": true, "composed": true}
-	h.host.Call("dispatchEvent", h.window.Get("CustomEvent").New("yourcall-"+name, options))
+// fire reports false if a listener has cancelled the event. Only a link's can be cancelled.
+func (h *hostEvents) fire(name string, detail map[string]any) bool {
+	options := map[string]any{"detail": detail, "bubbles": true, "composed": true, "cancelable": name == "link"}
+	return h.host.Call("dispatchEvent", h.window.Get("CustomEvent").New("yourcall-"+name, options)).Bool()
 }
 
 func (h *hostEvents) queue(name string, detail map[string]any) {

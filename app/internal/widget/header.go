@@ -4,17 +4,21 @@ import (
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/view"
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // handleHeader handles the controls of the header, and of the panels that open under it.
-func handleHeader(e *env, c *controls, settings *settings, newChat func()) {
+func handleHeader(e *env, c *controls, settings *settings, chats *chats, open func(view.Chat)) {
 	show := func(panel string) {
 		settings.load()
-		e.model.Panel = panel
-		e.changed()
+		e.model.Panel, e.model.Chats, e.model.ChatsNote = panel, nil, words.New("chats.loading")
+		if e.changed(); panel == "chats" {
+			chats.load()
+		}
 	}
-	for _, panel := range []string{"settings", "permissions", "delete"} {
+	for _, panel := range []string{"chats", "settings", "permissions", "delete"} {
 		c.handle(panel, func(press) {
 			if e.model.Panel == panel {
 				show("")
@@ -35,7 +39,16 @@ func handleHeader(e *env, c *controls, settings *settings, newChat func()) {
 		}
 		show("")
 	})
-	c.handle("new", func(press) { newChat() })
+	c.handle("new", func(press) { open(view.Chat{}) })
+	c.handle("open", func(p press) {
+		for _, chat := range e.model.Chats {
+			if chat.ID == p.id && p.id != e.model.Conversation {
+				open(chat)
+				return
+			}
+		}
+		show("")
+	})
 	c.handle("keep", func(press) { show("") })
 	c.handle("erase", func(press) {
 		e.model.Panel = ""

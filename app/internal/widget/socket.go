@@ -30,6 +30,16 @@ type socket struct {
 
 	// noteUser sees each event first, and reports whether it has replaced this socket.
 	noteUser func(wire.Event) bool
+	// onConnect gets each connection's first snapshot, in place of deliver. onDisconnect follows when that
+	// connection ends.
+	onConnect    func(*socket, wire.Event)
+	onDisconnect func()
+
+	// answers has, by request ID, what to call with the answers that are not for the machine.
+	answers map[string]func(wire.Event)
+	// holding keeps back each request but a no, in held, until release.
+	holding bool
+	held    []wire.Request
 
 	conn     ui.Value
 	handlers []ui.Func
@@ -99,8 +109,17 @@ func (s *socket) receive(frame string) {
 	case event.Type == wire.Refused && event.Problem != nil:
 		s.fail(*event.Problem, !event.Temporary)
 		return
+	case event.Type == wire.Snapshot && !s.synced:
+		s.synced, s.failures, s.seq, s.answers = true, 0, event.Seq, map[string]func(wire.Event){}
+		s.onConnect(s, event)
+		return
 	case event.Type == wire.Snapshot:
-		s.synced, s.failures, s.seq = true, 0, event.Seq
+		s.seq = event.Seq
+	case event.Seq == 0 && s.answers[event.By] != nil:
+		answer := s.answers[event.By]
+		delete(s.answers, event.By)
+		answer(event)
+		return
 	case event.Seq == 0:
 	case event.Seq <= s.seq:
 		return
@@ -165,7 +184,25 @@ func (s *socket) fail(why words.Phrase, final bool) {
 }
 
 func (s *socket) send(request wire.Request) {
+	if s.holding && !request.SaysNo() {
+		s.held = append(s.held, request)
+	} else if s.synced {
+		s.write(request)
+	}
+}
+
+func (s *socket) release() {
+	for _, request := range s.held {
+		s.write(request)
+	}
+	s.holding, s.held = false, nil
+}
+
+// call sends a request that the machine does not know of. If the connection ends first, no answer comes.
+func (s *socket) call(request wire.Request, answer func(wire.Event)) {
 	if s.synced {
+		request.ID = randomID(8)
+		s.answers[request.ID] = answer
 		s.write(request)
 	}
 }
@@ -188,7 +225,10 @@ func (s *socket) disconnect() {
 		f.Release()
 	}
 	s.conn.Call("close")
-	s.conn, s.handlers, s.synced = nil, nil, false
+	synced := s.synced
+	if s.conn, s.handlers, s.synced, s.holding, s.held = nil, nil, false, false, nil; synced {
+		s.onDisconnect()
+	}
 }
 
 func (s *socket) close() {

@@ -12,6 +12,7 @@ import (
 const (
 	conversationKey = "conversation"
 	draftKey        = "draft"
+	openedKey       = "opened"
 	progressKey     = "progress"
 	refusalsKey     = "refusals"
 	userKey         = "user"

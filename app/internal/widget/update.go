@@ -21,12 +21,26 @@ type drawing struct {
 	warmedUp bool
 }
 
+// connected takes the first snapshot of a connection.
+func (w *Widget) connected(s *socket, snapshot wire.Event) {
+	w.chats.socket = s
+	w.tools.connected(s, func() { w.receive(snapshot) })
+	w.chats.request()
+}
+
 // receive takes an event from the server.
 func (w *Widget) receive(event wire.Event) {
 	m := &w.Model
 	m.Transcript.Apply(event)
 	switch event.Type {
 	case wire.Alive:
+		return
+	case wire.RunCall, wire.AbortCall:
+		if event.Call != nil && event.Type == wire.RunCall {
+			w.tools.run(*event.Call)
+		} else if event.Call != nil {
+			w.tools.abort(*event.Call)
+		}
 		return
 	case wire.Snapshot:
 		m.Permissions, m.Suggestions, m.EarlierAsked = event.Permissions, event.Suggestions, false
@@ -41,6 +55,10 @@ func (w *Widget) receive(event wire.Event) {
 			w.scroller.fetchPayload(event.Part.Call)
 		}
 	}
+	if len(event.Entries) > 0 && w.user == "" && !m.DialogOnly {
+		w.chats.noteOpened(m.Conversation)
+	}
+	w.results.note(event, w.events)
 	if event.Text != nil {
 		event.Text.Translate(m.Catalogue)
 	}
@@ -79,6 +97,8 @@ func (w *Widget) post(event machine.Event) {
 			w.perform()
 			return
 		}
+	case machine.Lost:
+		w.chats.lost()
 	case machine.Received:
 		if event.Type == wire.TextAdded && (event.Text == nil || event.Text.Unfinished == nil) {
 			w.redraw()

@@ -25,9 +25,9 @@ func (w *Widget) noteUser(event wire.Event) (replaced bool) {
 	w.composer.save()
 	w.storage.set(progressKey, "")
 	w.prose.clear()
-	w.Model.Permissions = nil
+	w.Model.Permissions, w.Model.Chats, w.Model.Panel, w.results = nil, nil, "", results{}
 	if replaced = event.Type == wire.Refused; replaced {
-		w.startConversation()
+		w.startConversation(randomID(16))
 	}
 	return replaced
 }

@@ -7,6 +7,7 @@
 package widget
 
 import (
+	"cmp"
 	"reflect"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -27,7 +28,11 @@ type Config struct {
 	TypeAhead bool
 	Notify    bool
 	// Context is a JSON object, as text, that goes with each message.
-	Context  string
+	Context string
+	// Suggestions, unless it is nil, takes the place of the server's.
+	Suggestions []string
+	// Links has the paths that a reply's relative links may lead under, with spaces between them.
+	Links    string
 	Messages map[string]words.Message
 }
 
@@ -53,14 +58,13 @@ type env struct {
 type Widget struct {
 	Model view.Model
 
-	page         *page
-	config       Config
-	language     string
-	conversation string
-	user         string // as the server last named them
-	link         link
-	drawing      drawing
-	countdown    int // the timer of the latest machine.Countdown
+	page      *page
+	config    Config
+	language  string
+	user      string // as the server last named them
+	link      link
+	drawing   drawing
+	countdown int // the timer of the latest machine.Countdown
 
 	storage  *storage
 	status   *status
@@ -74,6 +78,9 @@ type Widget struct {
 	scroller *scroller
 	settings *settings
 	alerts   *alerts
+	chats    *chats
+	tools    pageTools
+	results  results
 }
 
 // Start makes a Model that has been drawn respond to input. Events are fired at host. Draw must bring
@@ -100,6 +107,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.scroller = &scroller{env: e, send: func(r wire.Request) { w.link.send(r) }}
 	w.alerts = newAlerts(e, newPresence(e, w.status))
 	w.settings = &settings{env: e, alerts: w.alerts}
+	w.chats = &chats{env: e, storage: w.storage}
 	if w.Model.DialogOnly {
 		w.link = &standIn{page: w.page, receive: w.receive}
 		w.post(machine.Received{Event: wire.Event{Type: wire.Snapshot, State: &wire.State{Phase: wire.Idle}}})
@@ -109,7 +117,8 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.composer.listen(controls)
 	w.scroller.listen(controls)
 	w.settings.listen()
-	handleHeader(e, controls, w.settings, w.Reset)
+	handleHeader(e, controls, w.settings, w.chats, w.open)
+	handleLinks(e, w.events, func() string { return w.config.Links })
 	handleEntries(e, controls, w.prose)
 }
 
@@ -129,21 +138,26 @@ func (w *Widget) Configure(c Config) {
 	} else if reflect.DeepEqual(c, old) {
 		return
 	}
+	if w.Model.HostSuggestions = c.Suggestions; c.Links != old.Links {
+		w.Model.WordingVersion++
+	}
 	w.settings.configure(c)
 	switch {
 	case w.Model.DialogOnly:
 	case w.link == nil:
+		w.chats.restore()
 		w.post(w.storage.refusals())
 		w.switchTo(w.chosenConversation())
 		w.composer.restore(w.storage.get(draftKey))
 	case c.Server != old.Server:
+		w.chats.restore()
 		w.post(w.storage.refusals())
 		w.switchTo(w.chosenConversation())
-	case c.Conversation != old.Conversation && c.Conversation != w.conversation:
+	case c.Conversation != old.Conversation && c.Conversation != w.Model.Conversation:
 		w.switchTo(w.chosenConversation())
 	case c.Token != old.Token:
 		w.post(machine.Reconnecting{})
-		w.connect(w.conversation)
+		w.connect(w.Model.Conversation)
 	}
 }
 
@@ -154,13 +168,29 @@ func (w *Widget) Send(text string) { w.post(machine.Posted{Text: text}) }
 func (w *Widget) Stop() { w.post(machine.Stopped{}) }
 
 // Reset starts a new conversation. The old one is stopped, and stays in the journal.
-func (w *Widget) Reset() {
-	w.post(machine.ChatLeft{})
-	w.startConversation()
+func (w *Widget) Reset() { w.open(view.Chat{}) }
+
+// SetTools replaces the tools that the page runs itself.
+func (w *Widget) SetTools(tools []Tool) { w.tools.set(tools) }
+
+// Conversations calls done with the person's chats, the latest first, or with why they cannot be listed.
+func (w *Widget) Conversations(done func(list []wire.Conversation, problem string)) {
+	w.chats.list(func(list []wire.Conversation, problem *words.Phrase) {
+		if problem != nil {
+			done(nil, w.Model.Catalogue.Say(*problem))
+		} else {
+			done(list, "")
+		}
+	})
 }
 
-func (w *Widget) startConversation() {
-	id := randomID(16)
+// open stops the conversation's turn, and leaves it for an earlier chat or, with no ID, a new one.
+func (w *Widget) open(chat view.Chat) {
+	w.post(machine.ChatLeft{For: chat.Title})
+	w.startConversation(cmp.Or(chat.ID, randomID(16)))
+}
+
+func (w *Widget) startConversation(id string) {
 	if w.config.Conversation == "" {
 		w.storage.set(conversationKey, id)
 	}
@@ -180,6 +210,7 @@ func (w *Widget) Close() {
 	}
 	w.dialog.remove()
 	w.page.release()
+	w.chats.lost()
 }
 
 func (w *Widget) chosenConversation() string {
@@ -196,7 +227,7 @@ func (w *Widget) chosenConversation() string {
 
 func (w *Widget) switchTo(conversation string) {
 	w.Model.Transcript.Apply(wire.Event{Type: wire.Snapshot})
-	w.Model.Panel, w.Model.EarlierAsked = "", false
+	w.Model.Panel, w.Model.EarlierAsked, w.results = "", false, results{}
 	w.post(machine.Switched{Conversation: conversation})
 	w.connect(conversation)
 }
@@ -205,12 +236,12 @@ func (w *Widget) connect(conversation string) {
 	if w.link != nil {
 		w.link.close()
 	}
-	changed := conversation != w.conversation
+	changed := conversation != w.Model.Conversation
 	s := &socket{
 		page: w.page, server: w.config.Server, token: w.config.Token, conversation: conversation,
-		noteUser: w.noteUser, deliver: w.receive, post: w.post,
+		noteUser: w.noteUser, deliver: w.receive, post: w.post, onConnect: w.connected, onDisconnect: w.tools.disconnected,
 	}
-	w.link, w.conversation = s, conversation
+	w.link, w.Model.Conversation = s, conversation
 	s.dial()
 	if changed {
 		w.events.fire("conversation", map[string]any{"id": conversation})

@@ -7,7 +7,7 @@ import (
 	"net/http"
 )
 
-//go:embed index.html demo.css icon.svg
+//go:embed index.html demo.css demo.js icon.svg
 var files embed.FS
 
 var page = template.Must(template.ParseFS(files, "index.html"))
