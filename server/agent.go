@@ -20,7 +20,7 @@ type Agent struct {
 	name        string
 	skipConsent bool
 	// These say what goes to the agent beside a message.
-	hasSystemPrompt, sendsUser, offersNoTools bool
+	hasSystemPrompt, sendsUser, offersOnlyPageTools bool
 }
 
 // Provider says where a live agent is.
@@ -75,7 +75,7 @@ func Live(p Provider) (Agent, error) {
 	}
 	return Agent{
 		source: withJitter(live), recordings: p.Record, name: p.Name, skipConsent: p.SkipConsent,
-		hasSystemPrompt: p.System != "", sendsUser: p.Kind == "ai-sdk" || p.Kind == "ag-ui", offersNoTools: p.Kind == "ai-sdk",
+		hasSystemPrompt: p.System != "", sendsUser: p.Kind == "ai-sdk" || p.Kind == "ag-ui", offersOnlyPageTools: p.Kind == "ai-sdk",
 	}, nil
 }
 

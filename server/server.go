@@ -114,7 +114,7 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 	g, err := runner.Open(runner.Config{Store: book, Source: agent, Log: config.Log, Config: gate.Config{
 		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, Descriptions: config.descriptions(),
 		AgentName: config.Agent.name, SkipConsent: config.Agent.skipConsent,
-		HasSystemPrompt: config.Agent.hasSystemPrompt, SendsUser: config.Agent.sendsUser, OffersNoTools: config.Agent.offersNoTools,
+		HasSystemPrompt: config.Agent.hasSystemPrompt, SendsUser: config.Agent.sendsUser, OffersOnlyPageTools: config.Agent.offersOnlyPageTools,
 		Expire: config.Expire, MaxSteps: config.MaxSteps, ContinueOnToolError: config.ContinueOnToolError, NoPermissions: hooks.NoPermissions,
 		MoreTools: tools.awaited(),
 	}})

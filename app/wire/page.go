@@ -6,7 +6,7 @@ import "encoding/json"
 const (
 	MaxPageTools       = 64        // tools in one Register request
 	MaxPageToolBytes   = 256 << 10 // all their declarations, as JSON
-	MaxPageResultBytes = 1 << 20   // the Text of a Result request
+	MaxPageResultBytes = 1 << 20   // the Text of a Result request; the agent gets no more
 )
 
 // PageTool is a tool that the page declares, and runs itself.

@@ -27,7 +27,12 @@ func (u *update) answer(r wire.Request, held bool) error {
 	if err := s.checkVerdicts(r.Verdicts); err != nil {
 		return err
 	}
-	u.out.Writes.Durable = true
+	for _, verdict := range r.Verdicts {
+		if err := (Toolbox{u.rules, u.asker}).checkPage(s.find(verdict.Call)); verdict.Allow && err != nil {
+			return err
+		}
+	}
+	u.page, u.out.Writes.Durable = u.asker, true
 	u.noteAnswer(r)
 	for _, verdict := range r.Verdicts {
 		if k := s.find(verdict.Call); verdict.Allow {
@@ -77,7 +82,7 @@ func (u *update) denyAll(r wire.Request, held bool) error {
 	for _, verdict := range r.Verdicts {
 		reasons[verdict.Call] = verdict.Reason
 	}
-	u.out.Writes.Durable, u.out.ClosesQuestion = true, true
+	u.page, u.out.Writes.Durable, u.out.ClosesQuestion = u.asker, true, true
 	u.noteAnswer(r)
 	u.head.Turn.noteDenied(slices.DeleteFunc(slices.Clone(s.calls), func(k *Call) bool { return !k.open() })...)
 	explained := false
@@ -132,7 +137,7 @@ func (u *update) allow(k *Call, remember wire.Scope) {
 	u.logCall(Allowed, k, "")
 	if remember != wire.Once {
 		u.grant(remember, Permission{
-			Subject: k.Subject, Covers: *k.Call.Covers, Tool: k.Name, Fingerprint: k.Fingerprint, Left: k.Spend,
+			Subject: k.Subject, Covers: *k.Call.Covers, Tool: k.Name, Fingerprint: k.Fingerprint, Left: k.Spend, InPage: k.InPage,
 		})
 	}
 }

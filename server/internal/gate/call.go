@@ -32,6 +32,7 @@ type Call struct {
 	Approval   string `json:"approval,omitempty"`
 	Ended      bool   `json:"ended,omitempty"`
 	Cut        bool   `json:"cut,omitempty"`
+	InPage     bool   `json:"inPage,omitempty"` // its tool is a page's
 	// Bytes is the length of its arguments, and Sum covers all that its tool will be given.
 	Bytes int    `json:"bytes,omitempty"`
 	Sum   string `json:"sum,omitempty"`

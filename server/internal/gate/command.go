@@ -22,6 +22,8 @@ type (
 		Taken bool
 		// Held keeps the agent from going on after a Deny with a reason, until GoOn.
 		Held bool
+		// Page has the tools of the tab that asks.
+		Page *PageTools
 	}
 	// GoOn lets the agent go on after a held Deny, if nothing has happened since.
 	GoOn struct{ Request string }
@@ -116,6 +118,7 @@ type (
 
 func (c Request) apply(u *update) error {
 	u.takeRequest(c.ID)
+	u.asker = c.Page
 	switch r := c.Request; r.Type {
 	case wire.Send:
 		return u.send(r, c.Taken)

@@ -38,7 +38,11 @@ func (u *update) askConsent(p prompt) {
 	if u.rules.HasSystemPrompt {
 		consent.Also = append(consent.Also, words.New("gate.also.system"))
 	}
-	if count := len(u.rules.offered); count > 0 && !u.rules.OffersNoTools {
+	count := len(u.Toolbox().offered())
+	if u.rules.OffersOnlyPageTools {
+		count -= len(u.rules.offered)
+	}
+	if count > 0 {
 		consent.Also = append(consent.Also, words.Counted("gate.also.tools", count))
 	}
 	u.head.Consent, u.head.ConsentContext = consent, p.context
@@ -72,6 +76,7 @@ func (u *update) answerHost(r wire.Request) error {
 		// The server was restarted with another provider, which this answer is not about.
 		u.begin(held)
 	default:
+		u.page = u.asker
 		u.grant(wire.Always, Permission{Subject: hostSubject(u.rules.host), Covers: covers})
 		u.beginConsented(held)
 	}

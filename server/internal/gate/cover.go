@@ -9,11 +9,11 @@ import (
 )
 
 // cover decides whether a call that has just arrived needs an answer.
-func (u *update) cover(k *Call) {
+func (u *update) cover(k *Call, t Tool) {
 	if k.Call.Problem != nil {
 		return
 	}
-	if !u.rules.Tool(k.Name, k.remote()).Asks() {
+	if !t.Asks() {
 		k.Call.NoAnswer = true
 		return
 	}
@@ -89,7 +89,7 @@ func (u *update) dropLapsed() (changed bool) {
 			continue
 		case k.Fingerprint != t.fingerprint && k.Fingerprint == t.earlierFingerprint:
 			k.Fingerprint = t.fingerprint
-		case k.Fingerprint != t.fingerprint && (k.remote() || !u.rules.awaits(k.Name)):
+		case k.Fingerprint != t.fingerprint && !k.InPage && (k.remote() || !u.rules.awaits(k.Name)):
 			k.refuse(words.New("gate.tool_changed"))
 		case k.Permission != "" && !covered:
 			k.Call.NoAnswer, k.Permission = false, ""

@@ -9,10 +9,18 @@ import (
 // checks the request again.
 func (u *update) examineEdit(r wire.Request) error {
 	k, err := u.editable(r)
-	if err == nil {
-		u.do(Examine{r, u.rules.Tool(k.Name, false)})
+	if err != nil {
+		return err
 	}
-	return err
+	tools := Toolbox{u.rules, u.asker}
+	if err := tools.checkPage(k); err != nil {
+		return err
+	}
+	if !k.InPage { // a call that was shown as one to a missing tool must not turn into a page's
+		tools.page = nil
+	}
+	u.do(Examine{r, tools.Tool(k.Name, false)})
+	return nil
 }
 
 func (c Examined) apply(u *update) error {

@@ -27,6 +27,7 @@ type (
 	Respond struct {
 		Work    WorkID
 		Request source.Request
+		Tools   Toolbox
 	}
 	// Run runs an allowed call. Returned always follows.
 	Run struct {

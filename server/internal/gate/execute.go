@@ -65,7 +65,7 @@ func (u *update) runNext() {
 
 // prepareToRun asks for a call's arguments, or passes over a call that cannot run on this server.
 func (u *update) prepareToRun(k *Call) {
-	unavailable := u.rules.whyNotRunnable(k)
+	unavailable := u.whyNotRunnable(k)
 	if k.remote() {
 		unavailable = words.New("cause.recording")
 	}
@@ -93,7 +93,7 @@ func (c PayloadRead) apply(u *update) error {
 	}
 	u.markStarted(k)
 	u.work.started, u.work.call = true, k.Call.ID
-	u.do(Run{c.Work, u.rules.Tool(k.Name, false).Tool, invocation})
+	u.do(Run{c.Work, u.tool(k).Tool, invocation})
 	return nil
 }
 
@@ -165,7 +165,7 @@ func (u *update) returned(k *Call, c Returned, toldToStop bool) {
 	switch {
 	case err == nil:
 		k.ended(result, false, u.now)
-		k.Undoable = u.rules.Tool(k.Name, false).Undo != nil
+		k.Undoable = u.tool(k).Undo != nil
 		if toldToStop {
 			k.because(words.New("cause.too_late"))
 		}

@@ -24,6 +24,7 @@ import (
 type State struct {
 	head        Head
 	rules       *Rules
+	page        *PageTools
 	id, owner   string
 	permissions permissions
 	history     history
@@ -111,6 +112,8 @@ type update struct {
 	now time.Time
 	// by is the ID of the request that the events answer.
 	by string
+	// asker has the tools of the tab that made the request.
+	asker *PageTools
 
 	headChanged, erased                          bool
 	permissionsChanged, sharedPermissionsChanged bool

@@ -20,7 +20,7 @@ func (s State) maySendBack() bool {
 // fault says why a call cannot run as the agent proposed it, or is nil. A call that is still arriving
 // has a fault only if its tool is unknown.
 func (s State) fault(k *Call) *words.Phrase {
-	if !k.remote() && !s.rules.knows(k.Name) {
+	if !k.remote() && !k.InPage && !s.Toolbox().knows(k.Name) {
 		return new(words.New("mistake.unknown_tool", "name", Brief(k.Name)))
 	}
 	return k.Call.Problem

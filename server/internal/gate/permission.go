@@ -23,6 +23,8 @@ type Permission struct {
 	// Tool and Fingerprint are empty for consent.
 	Tool        string `json:"tool,omitempty"`
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// InPage means that the tool is a page's, which no server knows until that page is open.
+	InPage bool `json:"inPage,omitempty"`
 	// Left is how much may still be spent, as a decimal.
 	Left string `json:"left,omitempty"`
 }

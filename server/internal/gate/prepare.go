@@ -66,7 +66,7 @@ func (u *update) adopt(k *Call, p *Preparation) {
 	view.ID, view.Digest = k.Call.ID, digest.Parts(k.Call.ID, k.Call.Digest, p.shown)
 	view.Pieces, view.Payload = len(pieces), nil
 	view.Fixed = k.remote()
-	k.Call = view
+	k.Call, k.InPage = view, p.tool.inPage
 	k.inline = slices.Clone(pieces[:fit(pieces, wire.InlineBytes)])
 	for i := range k.inline { // or the few that are kept would keep the whole payload in memory
 		k.inline[i].Text = strings.Clone(k.inline[i].Text)

@@ -40,8 +40,8 @@ func (c HistoryRead) apply(u *update) error {
 	u.history.take(c.Messages, c.Calls, u.head.Messages)
 	u.work.started = true
 	u.do(Respond{c.Work, source.Request{
-		Conversation: u.id, Tools: u.rules.offered, History: withApprovals(u.history.messages, callIDs(u.remote)),
-	}})
+		Conversation: u.id, Tools: u.Toolbox().offered(), History: withApprovals(u.history.messages, callIDs(u.remote)),
+	}, u.Toolbox()})
 	return nil
 }
 
@@ -121,7 +121,7 @@ func (u *update) newCall() *Call {
 }
 
 func (u *update) callNamed(k *Call, name string) {
-	t := u.rules.Tool(name, false)
+	t := u.Toolbox().Tool(name, false)
 	k.Name = name
 	k.Call.Server, k.Call.Tool, k.Call.Effect = t.Server, name, t.Effect
 	k.Call.Sentence, k.Call.NoAnswer = describe.Sentence("", name, "{}"), !t.Asks()
@@ -140,7 +140,7 @@ func (u *update) callEnded(k *Call, event stream.Event, prepared *Preparation) {
 	if k.Cut = event.Cut; k.Cut {
 		k.refuse(words.New("gate.cut"))
 	}
-	u.cover(k)
+	u.cover(k, prepared.tool)
 	u.putCall(k)
 	u.logCall(Proposed, k, "")
 	if u.head.Turn.repeatsDenial(u.head.Step.calls) {
@@ -206,7 +206,7 @@ func (u *update) endResponse(reply source.Reply, err error) {
 	for _, k := range s.calls {
 		if !k.Ended { // a source should have ended it
 			k.Ended, k.Cut = true, true
-			u.adopt(k, u.rules.Tool(k.Name, false).describe(""))
+			u.adopt(k, u.tool(k).describe(""))
 			k.refuse(words.New("gate.cut"))
 			u.putCall(k)
 		}

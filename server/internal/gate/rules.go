@@ -45,7 +45,7 @@ type Config struct {
 	// SkipConsent lets messages go to the agent unasked. It skips no tool's question.
 	SkipConsent bool
 	// These say what a request for consent lists beside the message.
-	HasSystemPrompt, SendsUser, OffersNoTools bool
+	HasSystemPrompt, SendsUser, OffersOnlyPageTools bool
 
 	Suggestions []wire.Suggestion
 }
@@ -64,6 +64,7 @@ type Tool struct {
 	fingerprint string
 	// earlierFingerprint is what journals from before tools had an Origin know the tool by.
 	earlierFingerprint string
+	inPage             bool
 }
 
 // NewRules checks a configuration. host is where the agent is, or empty if it is in this process.
@@ -86,11 +87,15 @@ func NewRules(config Config, host string) (*Rules, error) {
 		if _, taken := r.tools[t.Name]; taken {
 			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
 		}
-		fingerprint := func(own string) string { return digest.Parts(own, fmt.Sprint(t.Asks()), config.Settings[t.Name]) }
-		r.tools[t.Name] = Tool{t, fingerprint(t.Fingerprint()), fingerprint(t.EarlierFingerprint())}
+		r.tools[t.Name] = Tool{Tool: t, fingerprint: r.fingerprint(t, t.Fingerprint()), earlierFingerprint: r.fingerprint(t, t.EarlierFingerprint())}
 		r.offered = append(r.offered, source.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return r, nil
+}
+
+// fingerprint adds what the server says of a tool to the tool's own fingerprint.
+func (r *Rules) fingerprint(t *tool.Tool, own string) string {
+	return digest.Parts(own, fmt.Sprint(t.Asks()), r.Settings[t.Name])
 }
 
 // With returns rules that have more tools. The tools that were there stay as they are.
@@ -123,11 +128,13 @@ func (c ToolsArrived) apply(u *update) error {
 }
 
 // whyNotRunnable is the clause that says why an allowed call cannot run here, if it cannot.
-func (r *Rules) whyNotRunnable(k *Call) words.Phrase {
-	switch t := r.Tool(k.Name, k.remote()); {
+func (s State) whyNotRunnable(k *Call) words.Phrase {
+	switch t := s.tool(k); {
 	case k.Fingerprint == t.fingerprint:
 		return t.Unavailable
-	case r.awaits(k.Name):
+	case k.InPage:
+		return words.New("page.cause.lacks_tool")
+	case s.rules.awaits(k.Name):
 		return words.New("mcp.cause.awaited")
 	}
 	return words.New("mcp.cause.other_tool")
@@ -171,7 +178,7 @@ func (r *Rules) knows(name string) bool {
 func (r *Rules) Review(p Permission, now time.Time) Writes {
 	own := r.Tool(p.Tool, false)
 	switch {
-	case p.Tool == "" || r.awaits(p.Tool) || p.Fingerprint == own.fingerprint || p.Fingerprint == r.Tool(p.Tool, true).fingerprint:
+	case p.Tool == "" || p.InPage || r.awaits(p.Tool) || p.Fingerprint == own.fingerprint || p.Fingerprint == r.Tool(p.Tool, true).fingerprint:
 		return Writes{}
 	case p.Fingerprint == own.earlierFingerprint:
 		p.Fingerprint = own.fingerprint

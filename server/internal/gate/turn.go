@@ -84,6 +84,7 @@ func checkContext(given json.RawMessage) (context json.RawMessage, valid bool) {
 
 // begin starts a turn with a message, or goes on with a failed one, if the owner has consented.
 func (u *update) begin(p prompt) {
+	u.page = u.asker
 	if u.head.TurnName = p.request; p.request == "" {
 		u.head.TurnName = u.newID("turn")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/store"
+	"github.com/yourcall/yourcall/server/internal/tool/page"
 )
 
 var conversationID = regexp.MustCompile(`^[A-Za-z0-9._~-]{1,128}$`)
@@ -22,13 +23,16 @@ type Tab struct {
 	runner  *runner
 	user    string
 	deliver func(frame []byte)
+	// page runs the tools that the tab has registered. tools is guarded by the runner's lock.
+	page  *page.Tab
+	tools *gate.PageTools
 }
 
 // Join opens a conversation for its owner, who is whoever opens it first. deliver gets a
 // Snapshot and then every event, as JSON; it must neither block nor change the frame.
-// The error is a words.Phrase or ErrUnavailable.
-func (p *Pool) Join(user, conversation string, deliver func(frame []byte)) (*Tab, error) {
-	return p.join(user, conversation, deliver, func(r *runner) error {
+// origin is that of the tab's page. The error is a words.Phrase or ErrUnavailable.
+func (p *Pool) Join(user, origin, conversation string, deliver func(frame []byte)) (*Tab, error) {
+	return p.join(user, origin, conversation, deliver, func(r *runner) error {
 		snapshot, err := r.snapshot()
 		if err == nil {
 			snapshot.Seq = r.seq
@@ -39,7 +43,7 @@ func (p *Pool) Join(user, conversation string, deliver func(frame []byte)) (*Tab
 }
 
 // join calls greet once the user is known to be the owner, and before any event is delivered.
-func (p *Pool) join(user, conversation string, deliver func(frame []byte), greet func(*runner) error) (*Tab, error) {
+func (p *Pool) join(user, origin, conversation string, deliver func(frame []byte), greet func(*runner) error) (*Tab, error) {
 	if !conversationID.MatchString(conversation) {
 		return nil, words.New("gate.bad_conversation")
 	}
@@ -47,7 +51,7 @@ func (p *Pool) join(user, conversation string, deliver func(frame []byte), greet
 		return nil, ErrUnavailable
 	}
 	r := p.hold(conversation)
-	tab := &Tab{r, user, deliver}
+	tab := &Tab{runner: r, user: user, deliver: deliver, page: page.NewTab(origin, deliver), tools: &gate.PageTools{}}
 	err := r.locked(func() error {
 		if r.state.Owner() != user && !r.state.Begun() && len(r.tabs) == 0 {
 			if err := r.load(user); err != nil {
@@ -74,6 +78,7 @@ func (p *Pool) join(user, conversation string, deliver func(frame []byte), greet
 // Leave closes the tab, which answers nothing. It must be the tab's last use.
 func (t *Tab) Leave() {
 	r := t.runner
+	t.page.Close()
 	r.mu.Lock()
 	r.tabs = slices.DeleteFunc(r.tabs, func(tab *Tab) bool { return tab == t })
 	r.mu.Unlock()
@@ -112,7 +117,7 @@ func Rejection(by string, problem words.Phrase) []byte {
 
 // handleElsewhere takes a no to another of the user's conversations.
 func (t *Tab) handleElsewhere(request gate.Request) error {
-	other, err := t.runner.pool.join(t.user, request.Conversation, func([]byte) {}, func(*runner) error { return nil })
+	other, err := t.runner.pool.join(t.user, "", request.Conversation, func([]byte) {}, func(*runner) error { return nil })
 	if errors.Is(err, ErrUnavailable) {
 		return words.New("gate.closing")
 	} else if err != nil {
@@ -134,14 +139,23 @@ func (t *Tab) locked(do func() error) error {
 
 func (t *Tab) handle(request gate.Request) error {
 	r := t.runner
-	if request.Type == wire.WantEarlier || request.Type == wire.WantPayload {
+	switch request.Type {
+	case wire.WantEarlier, wire.WantPayload:
 		return t.locked(func() error { return t.reply(request.Request) })
+	case wire.Register:
+		return t.register(request.Tools)
+	case wire.Result:
+		if !t.page.Finish(request.Request) {
+			return words.New("gate.not_found")
+		}
+		return gate.ErrNoEvent
 	}
 	var slow []gate.Effect
 	err := t.locked(func() error {
 		if r.pool.isClosed() {
 			return words.New("gate.closing")
 		}
+		request.Page = t.tools
 		command, err := r.command(request)
 		if err != nil {
 			return r.fail(err, false)
@@ -157,6 +171,24 @@ func (t *Tab) handle(request gate.Request) error {
 		})
 	}
 	return err
+}
+
+// register replaces the tools of the tab's page. What is wrong with one is for its developer to read.
+func (t *Tab) register(declarations []wire.PageTool) error {
+	declared, err := t.page.Declare(declarations)
+	if err != nil {
+		return words.Plain(err.Error())
+	}
+	tools, err := t.runner.pool.rules.Load().NewPageTools(declared)
+	if err != nil {
+		return words.Plain(err.Error())
+	}
+	return t.locked(func() error {
+		t.page.Offer(declared)
+		_, _ = t.runner.apply(gate.PageChanged{From: t.tools, To: tools}) // it stores nothing
+		t.tools = tools
+		return gate.ErrNoEvent
+	})
 }
 
 // command adds to a request what the gate needs to know from the store.

@@ -44,7 +44,7 @@ func (r *runner) respond(ctx context.Context, e gate.Respond) {
 		}
 		heard := gate.Heard{Work: e.Work, Event: event}
 		if event.Kind == stream.CallEnded && len(event.Arguments) <= wire.MaxProposalBytes {
-			heard.Prepared = prepare(ctx, r.pool.rules.Load().Tool(event.Name, event.Approval != ""), event.Arguments)
+			heard.Prepared = prepare(ctx, e.Tools.Tool(event.Name, event.Approval != ""), event.Arguments)
 		}
 		r.tell(heard)
 	}

@@ -44,6 +44,7 @@ type world struct {
 
 	mu       sync.Mutex
 	host     string
+	origin   string // of the pages that join
 	script   []response
 	improv   func(source.Request) response // once the script is over
 	requests []source.Request
@@ -323,7 +324,7 @@ func (w *world) join(user, conversation string) (*tab, error) {
 	}
 	t, dead := &tab{Client: wiretest.New(w), w: w}, w.dead
 	var err error
-	t.handle, err = w.pool.Join(user, conversation, func(frame []byte) {
+	t.handle, err = w.pool.Join(user, w.origin, conversation, func(frame []byte) {
 		if !dead.Load() {
 			t.Deliver(frame)
 		}

@@ -52,6 +52,8 @@ type Reply struct {
 type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
+	// InPage means that the person's page declared the tool, and runs it.
+	InPage bool
 }
 
 // Message is a person's message or one response of the agent.

@@ -25,7 +25,7 @@ func (t *Tool) Check() error {
 }
 
 func (t *Tool) check() error {
-	s := compile(t.Schema)
+	s := t.schema()
 	switch {
 	case !validName.MatchString(t.Name):
 		return errors.New("a name is 1 to 64 letters, digits, underscores and hyphens")
@@ -52,7 +52,7 @@ func KnownEffect(effect wire.Effect) bool {
 // Asks reports whether a call needs an answer or a permission. Where the schema and the fields
 // disagree, it does.
 func (t *Tool) Asks() bool {
-	s := compile(t.Schema)
+	s := t.schema()
 	return t.Effect != wire.Reads || t.RequiresConfirmation || s.err != nil ||
 		s.effect != nil && s.effect != string(wire.Reads) || s.confirmation != nil && s.confirmation != false
 }
@@ -70,7 +70,7 @@ func (t *Tool) Fingerprint() string {
 // EarlierFingerprint is Fingerprint without Origin. Permissions and waiting calls that were stored
 // before tools had an Origin hold this one.
 func (t *Tool) EarlierFingerprint() string {
-	return digest.JSON([]any{t.Server, t.Name, compile(t.Schema).document, t.Effect, t.Target, t.Amount, t.Currency})
+	return digest.JSON([]any{t.Server, t.Name, t.schema().document, t.Effect, t.Target, t.Amount, t.Currency})
 }
 
 // Missing stands in for a tool that the server lacks. It always asks, and does nothing.

@@ -91,7 +91,7 @@ func (t *Tool) read(arguments string) (map[string]any, error) {
 	if err != nil || t.anyObject {
 		return values, err
 	}
-	s := compile(t.Schema)
+	s := t.schema()
 	if err := checkUnambiguous(values, []*jsonschema.Schema{s.compiled}, t.Target, t.Amount, t.Currency); err != nil {
 		return nil, err
 	}

@@ -31,15 +31,26 @@ func compile(text json.RawMessage) *schema {
 	if len(text) == 0 {
 		text = json.RawMessage(`{"type":"object"}`)
 	}
-	if known, ok := schemas.Load(string(text)); ok {
-		return known.(*schema)
-	}
 	s := &schema{}
 	if s.document, s.err = jsonschema.UnmarshalJSON(bytes.NewReader(text)); s.err == nil {
 		s.err = s.compile()
 	}
-	schemas.Store(string(text), s)
 	return s
+}
+
+// KeepOwnSchema is for a tool that comes and goes: its compiled schema is freed with it. Schema must
+// not change afterwards.
+func (t *Tool) KeepOwnSchema() { t.ownSchema = compile(t.Schema) }
+
+func (t *Tool) schema() *schema {
+	if t.ownSchema != nil {
+		return t.ownSchema
+	}
+	known, ok := schemas.Load(string(t.Schema))
+	if !ok {
+		known, _ = schemas.LoadOrStore(string(t.Schema), compile(t.Schema))
+	}
+	return known.(*schema)
 }
 
 func (s *schema) compile() (err error) {

@@ -60,6 +60,7 @@ type Tool struct {
 	Undo func(ctx context.Context, call Invocation) error
 
 	description *Description // see Described
+	ownSchema   *schema      // see KeepOwnSchema
 	anyObject   bool         // see Missing
 }
 

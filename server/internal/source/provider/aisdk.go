@@ -45,11 +45,26 @@ func aiSDKBody(s *live, r prepared) (object, error) {
 	if context := pageContext(r.history); context != nil {
 		body["context"] = context
 	}
+	if tools := aiSDKTools(r.tools); len(tools) > 0 {
+		body["tools"] = tools
+	}
 	if s.System != "" {
 		// The SDK refuses a system message from a client, so the route has to pass this on.
 		body["system"] = s.System
 	}
 	return body, nil
+}
+
+// aiSDKTools gives the page's tools by name, in the shape that assistant-ui sends. The route may pass them
+// to its model.
+func aiSDKTools(tools []tool) object {
+	byName := object{}
+	for _, t := range tools {
+		if t.inPage {
+			byName[t.name] = object{"description": t.description, "parameters": t.schema}
+		}
+	}
+	return byName
 }
 
 func (s *live) aiSDKParts(m message, last bool) []object {

@@ -20,6 +20,7 @@ import (
 type tool struct {
 	name, description string
 	schema            fields
+	inPage            bool
 }
 
 var (
@@ -60,7 +61,7 @@ func (s *live) offer(tools []source.Tool) ([]tool, map[string]string) {
 		for name, value := range given {
 			schema.keep(name, value)
 		}
-		offered[i] = tool{t.Name, t.Description, schema}
+		offered[i] = tool{t.Name, t.Description, schema, t.InPage}
 		if s.isModel() {
 			adapter := schemaAdapter{gemini: s.isGemini(), claude: s.format == stream.Anthropic || s.isClaude()}
 			offered[i].name, offered[i].schema = alias(t.Name), adapter.adapt(t.Schema)

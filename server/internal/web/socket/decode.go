@@ -12,26 +12,29 @@ import (
 // MaxFrameBytes fits the largest Edit, with every byte of its arguments escaped once more.
 const MaxFrameBytes = 2*wire.MaxProposalBytes + 2<<20
 
-// verdicts refuses a list that is too long before it is in memory: "{}," would grow twentyfold.
-type verdicts []wire.Verdict
+// list refuses a list that is too long before it is in memory: "{}," would grow twentyfold.
+type list[T any] []T
 
-func (v *verdicts) UnmarshalJSON(data []byte) error {
-	*v = nil
+// maxItems is more than any list in a request may have.
+const maxItems = 1024
+
+func (l *list[T]) UnmarshalJSON(data []byte) error {
+	*l = nil
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if open, err := decoder.Token(); err != nil || open == nil {
 		return err
 	} else if open != json.Delim('[') {
-		return errors.New("the verdicts are not a list")
+		return errors.New("it is not a list")
 	}
 	for decoder.More() {
-		if len(*v) == wire.MaxCalls {
-			return errors.New("there are more verdicts than a proposal can have calls")
+		if len(*l) == maxItems {
+			return errors.New("a list is too long")
 		}
-		var verdict wire.Verdict
-		if err := decoder.Decode(&verdict); err != nil {
+		var item T
+		if err := decoder.Decode(&item); err != nil {
 			return err
 		}
-		*v = append(*v, verdict)
+		*l = append(*l, item)
 	}
 	return nil
 }
@@ -40,20 +43,25 @@ func (v *verdicts) UnmarshalJSON(data []byte) error {
 func Decode(frame []byte) (wire.Request, error) {
 	var bounded struct {
 		wire.Request
-		Verdicts verdicts `json:"verdicts"`
+		Verdicts      list[wire.Verdict]  `json:"verdicts"`
+		Tools         list[wire.PageTool] `json:"tools"`
+		Conversations list[string]        `json:"conversations"`
 	}
 	err := json.Unmarshal(frame, &bounded)
 	switch {
 	case len(bounded.ID) > maxIDBytes || len(bounded.Turn) > maxIDBytes:
 		return wire.Request{}, errors.New("the request's id is too long")
+	case len(bounded.Verdicts) > wire.MaxCalls:
+		err = errors.New("there are more verdicts than a proposal can have calls")
 	case err == nil && !utf8.Valid(frame):
 		err = errors.New("the request is not UTF-8")
 	}
 	if err != nil {
 		return wire.Request{ID: bounded.ID}, err
 	}
-	bounded.Request.Verdicts = bounded.Verdicts
-	return bounded.Request, nil
+	request := bounded.Request
+	request.Verdicts, request.Tools, request.Conversations = bounded.Verdicts, bounded.Tools, bounded.Conversations
+	return request, nil
 }
 
 // maxIDBytes bounds the ID of a request, which is stored and repeated in events.

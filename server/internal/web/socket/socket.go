@@ -164,7 +164,7 @@ func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable e
 	joined, err := s.identify(r, hello.Token)
 	if err == nil {
 		s.track(p, hello.Conversation)
-		joined.tab, err = s.config.Gate.Join(joined.user, hello.Conversation, p.send)
+		joined.tab, err = s.config.Gate.Join(joined.user, r.Header.Get("Origin"), hello.Conversation, p.send)
 	}
 	return joined, err
 }
@@ -183,7 +183,7 @@ func (s *Server) serve(p *peer, current session) {
 			return
 		}
 		request, err := Decode(frame)
-		reads := request.Type == wire.WantPayload || request.Type == wire.WantEarlier
+		reads := request.Type == wire.WantPayload || request.Type == wire.WantEarlier || request.Type == wire.WantConversations
 		queued := slow.busy()
 		turnQueued = turnQueued && queued
 		switch {
@@ -201,9 +201,11 @@ func (s *Server) serve(p *peer, current session) {
 			if turnQueued && request.Type == wire.Stop && request.Turn == "" { // it is meant for that turn too
 				slow.add(0, func() { tab.Handle(wire.Request{Type: wire.Stop, ID: request.ID}) })
 			}
+		case request.Type == wire.Result: // the call has run, so its result must not be lost
+			tab.Handle(request)
 		case !limiter.Allow():
 			p.send(runner.Rejection(request.ID, words.New("gate.rate")))
-		case queued || reads || s.mustRecheck(request) || request.Type == wire.Edit || request.Type == wire.Undo:
+		case queued || reads || s.mustRecheck(request) || request.Type == wire.Edit || request.Type == wire.Undo || request.Type == wire.Register:
 			turnQueued = turnQueued || request.Type == wire.Send || request.Type == wire.Retry
 			slow.add(len(frame), func() {
 				defer release()

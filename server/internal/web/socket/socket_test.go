@@ -271,7 +271,7 @@ func FuzzDecode(f *testing.F) {
 	} {
 		f.Add([]byte(seed))
 	}
-	tab, err := newSite(f, Config{}).config.Gate.Join("ann", "chat", func([]byte) {})
+	tab, err := newSite(f, Config{}).config.Gate.Join("ann", "", "chat", func([]byte) {})
 	if err != nil {
 		f.Fatal(err)
 	}

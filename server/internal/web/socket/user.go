@@ -48,9 +48,10 @@ func (s *Server) signedIn(ctx context.Context, credentials signin.Credentials) (
 }
 
 // mustRecheck reports whether a request needs a sign-in that still holds. A no never does, and neither
-// does reading or keeping open the question that the socket was already given.
+// does declaring tools, or reading or keeping open the question that the socket was already given.
 func (s *Server) mustRecheck(request wire.Request) bool {
-	return s.config.SignIn != nil && !request.SaysNo() && request.Type != wire.WantPayload && request.Type != wire.Extend
+	harmless := request.Type == wire.WantPayload || request.Type == wire.Extend || request.Type == wire.Register
+	return s.config.SignIn != nil && !request.SaysNo() && !harmless
 }
 
 // recheck reports whether a socket's user is still signed in, and otherwise rejects the request. A
