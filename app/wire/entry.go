@@ -30,6 +30,10 @@ type Entry struct {
 	Announce bool `json:"announce,omitempty"`
 	// Unfinished says why a reply was cut short, if it was.
 	Unfinished *words.Phrase `json:"unfinished,omitempty"`
+	// Pages counts a reply's pages, if it has more than one. If the Hello asked for pages, there is then
+	// no Text and no Blocks, and the latest such reply of an event has its last blocks as Ending.
+	Pages  int    `json:"pages,omitempty"`
+	Ending []Node `json:"ending,omitempty"`
 }
 
 // Authority is what let a call run, or kept it from running.
@@ -95,6 +99,10 @@ type Text struct {
 	Said map[int][]words.Phrase `json:"said,omitempty"`
 	// Unfinished comes with the last part of a reply that was cut short, and goes into its entry.
 	Unfinished *words.Phrase `json:"unfinished,omitempty"`
+	// Pages is set once the reply has more than one. If the Hello asked for pages, there is then no Delta,
+	// At or Blocks: the widget asks for the page that it shows. Ending comes with the last part.
+	Pages  int    `json:"pages,omitempty"`
+	Ending []Node `json:"ending,omitempty"`
 }
 
 // Translate puts Sentences in a catalogue's language.

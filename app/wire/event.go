@@ -36,6 +36,10 @@ const (
 	RunCall EventType = "run"
 	// AbortCall tells the tab that runs Call that the turn was stopped. It should still send a Result.
 	AbortCall EventType = "abort"
+	// PageRead carries the Page of a reply that was asked for.
+	PageRead EventType = "page"
+	// SourceRead carries Source. It comes as often as the text has parts.
+	SourceRead EventType = "source"
 	// Alive is sent beside each websocket ping, which a page cannot see.
 	Alive EventType = "alive"
 )
@@ -53,6 +57,8 @@ type Event struct {
 	Permissions   []Permission   `json:"permissions,omitempty"`
 	Suggestions   []Suggestion   `json:"suggestions,omitempty"`
 	Part          *Part          `json:"part,omitempty"`
+	Page          *ReplyPage     `json:"page,omitempty"`
+	Source        *SourcePart    `json:"source,omitempty"`
 	Problem       *words.Phrase  `json:"problem,omitempty"`
 	Conversations []Conversation `json:"conversations,omitempty"`
 	Call          *PageCall      `json:"call,omitempty"`

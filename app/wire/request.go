@@ -10,7 +10,7 @@ type RequestType string
 
 // The requests, each with the fields that it uses.
 const (
-	Hello       RequestType = "hello"   // Version, Conversation, Token; always first
+	Hello       RequestType = "hello"   // Version, Conversation, Token, Pages; always first
 	Send        RequestType = "send"    // Text; a repeated ID is not sent twice
 	Retry       RequestType = "retry"   // go on with a failed turn; no call is run again without a new answer
 	Stop        RequestType = "stop"    // Turn; this is Stop, Cancel planning and Cancel remaining
@@ -23,6 +23,11 @@ const (
 	Delete      RequestType = "delete"  // erase the conversation; every tab gets an empty Snapshot
 	WantEarlier RequestType = "earlier" // Before
 	WantPayload RequestType = "payload" // Call, From
+	WantPage    RequestType = "page"    // Entry, Page
+	WantSource  RequestType = "source"  // Entry; all of a reply's Markdown
+	// WantCode asks for all of a code block. From is the index of one of its parts, among the pre nodes
+	// on that Page of that Entry.
+	WantCode RequestType = "code"
 	// WantConversations asks for the person's chats. Where the user is Anonymous, the list holds only
 	// those that Conversations names.
 	WantConversations RequestType = "conversations"
@@ -44,6 +49,9 @@ type Request struct {
 	// the user's conversations, so that a no can be delivered after the person has left its chat.
 	Conversation string `json:"conversation,omitempty"`
 	Token        string `json:"token,omitempty"`
+
+	// Pages says that the widget shows a long reply in pages.
+	Pages bool `json:"pages,omitempty"`
 
 	// Turn is the turn that a Stop or a Deny is meant for. A Stop without one ends whichever is under way.
 	Turn string `json:"turn,omitempty"`
@@ -70,6 +78,8 @@ type Request struct {
 	Permission string `json:"permission,omitempty"`
 	Before     int    `json:"before,omitempty"` // an Entry's N
 	From       int    `json:"from,omitempty"`   // an index into a Call's payload
+	Entry      int    `json:"entry,omitempty"`  // a reply's N
+	Page       int    `json:"page,omitempty"`   // counts from 0
 
 	Conversations []string   `json:"conversations,omitempty"`
 	Tools         []PageTool `json:"tools,omitempty"`
@@ -87,6 +97,11 @@ func (r Request) SaysNo() bool {
 		return r.DenyAll || !slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Allow })
 	}
 	return false
+}
+
+// ReadsReply reports whether the request asks for some of a reply.
+func (r Request) ReadsReply() bool {
+	return r.Type == WantPage || r.Type == WantSource || r.Type == WantCode
 }
 
 // LetsAgentGoOn reports whether the request is a Deny after which the agent responds again.

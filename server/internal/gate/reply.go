@@ -13,8 +13,6 @@ import (
 const (
 	// textInterval gathers tokens, so that a page renders about 22 times a second at most.
 	textInterval = 45 * time.Millisecond
-	// textBytes is the most that one event adds, so that a burst does not make one long frame.
-	textBytes = 8 << 10
 	// MaxReplyBytes is the most text that one response may have.
 	MaxReplyBytes = 16 << 20
 )
@@ -27,8 +25,11 @@ type reply struct {
 	// shown is the text that is stored and that widgets have. unshown has arrived since.
 	shown, unshown *chain[string]
 	shownBytes     int
-	blocks         *chain[json.RawMessage] // far smaller than their nodes
-	markdown       markdown.Stream
+	// blocks are far smaller than their nodes. A reply of several pages keeps none: a page is rendered
+	// when it is asked for.
+	blocks   *chain[json.RawMessage]
+	pages    int
+	markdown *markdown.Reply
 }
 
 func (r *reply) entryKind() wire.EntryKind {
@@ -38,12 +39,12 @@ func (r *reply) entryKind() wire.EntryKind {
 	return wire.ReasoningEntry
 }
 
-// entry is the reply as widgets have it.
+// entry is the reply as it is stored.
 func (r *reply) entry(unfinished *words.Phrase) PutEntry {
 	return PutEntry{r.N, wire.Marshal(struct {
 		wire.Entry
 		Blocks []json.RawMessage `json:"blocks,omitempty"`
-	}{wire.Entry{N: r.N, Kind: r.entryKind(), Text: join(r.shown), Unfinished: unfinished}, r.blocks.all()})}
+	}{wire.Entry{N: r.N, Kind: r.entryKind(), Text: join(r.shown), Pages: r.pages, Unfinished: unfinished}, r.blocks.all()})}
 }
 
 func join(parts *chain[string]) string { return strings.Join(parts.all(), "") }
@@ -84,20 +85,24 @@ func (u *update) flushText() {
 	u.write(AddText{r.shownBytes, text})
 	r.shown, r.unshown, r.shownBytes, r.markdown = r.shown.with(text), nil, r.shownBytes+len(text), r.markdown.Clone()
 	for text != "" {
-		part := prefix(text, textBytes)
-		text = text[len(part):]
-		u.emitText(r.markdown.Add(part))
+		var part wire.Text
+		part, text = r.markdown.Add(text)
+		u.emitText(part)
 	}
 }
 
 func (u *update) emitText(text wire.Text) {
 	r := u.head.Reply
-	text.N, r.blocks = r.N, r.blocks.first(text.At)
+	text.N, r.pages, r.blocks = r.N, text.Pages, r.blocks.first(text.At)
 	if r.Kind != answerText {
 		text.Sentences, text.Said = nil, nil
 	}
-	for _, block := range text.Blocks {
-		r.blocks = r.blocks.with(wire.Marshal(block))
+	if r.pages > 0 {
+		r.blocks = nil
+	} else {
+		for _, block := range text.Blocks {
+			r.blocks = r.blocks.with(wire.Marshal(block))
+		}
 	}
 	u.out.Events = append(u.out.Events, wire.Event{Type: wire.TextAdded, Text: &text})
 }
@@ -110,9 +115,12 @@ func (u *update) closeReply(unfinished *words.Phrase) {
 		return
 	}
 	u.flushText()
-	r.markdown = r.markdown.Clone()
+	text := join(r.shown)
+	r.shown, r.markdown = (*chain[string])(nil).with(text), r.markdown.Clone() // so that the text is copied only once
 	last := r.markdown.End()
-	last.Unfinished = unfinished
+	if last.Unfinished = unfinished; last.Pages > 0 {
+		last.Ending = markdown.Paginate(text, true).Ending()
+	}
 	u.emitText(last)
 	u.write(r.entry(unfinished))
 	u.keepReply()
@@ -125,19 +133,14 @@ func (u *update) rescueReply(unfinished words.Phrase) {
 	if r == nil {
 		return
 	}
-	text := join(r.shown)
+	entry := wire.Entry{N: r.N, Kind: r.entryKind(), Text: join(r.shown), Unfinished: &unfinished}
+	if pages := markdown.Paginate(entry.Text, true); pages.Count() > 1 {
+		entry.Pages = pages.Count()
+	} else {
+		entry.Blocks = pages.Blocks(0)
+	}
 	u.keepReply()
-	u.putEntries(wire.Entry{N: r.N, Kind: r.entryKind(), Text: text, Blocks: renderOrPlain(text), Unfinished: &unfinished})
-}
-
-// renderOrPlain survives a text on which the renderer panics, or its conversation could never open again.
-func renderOrPlain(text string) (blocks []wire.Node) {
-	defer func() {
-		if recover() != nil {
-			blocks = []wire.Node{{Tag: "pre", Text: text}}
-		}
-	}()
-	return markdown.Render(text)
+	u.putEntries(entry)
 }
 
 // keepReply moves the reply's text to the model's history.

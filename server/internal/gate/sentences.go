@@ -12,7 +12,7 @@ const maxRespokenBytes = 64 << 10
 
 // latestSentences returns the sentences so far of the reply that a transcript ends with, or nil.
 func (s State) latestSentences(entries []wire.Entry) (text *wire.Text) {
-	defer func() { _ = recover() }() // see renderOrPlain
+	defer func() { _ = recover() }() // or a text on which the parser panics would keep its conversation from opening
 	for _, entry := range slices.Backward(entries) {
 		if entry.Kind == wire.NoticeEntry {
 			continue

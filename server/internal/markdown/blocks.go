@@ -52,7 +52,8 @@ func (t *tree) children(parent ast.Node, open []reopened) []wire.Node {
 			break
 		}
 		node, inner := wire.Node{Tag: tag(n)}, []reopened(nil)
-		if len(open) > 0 && start <= t.from && open[0].tag == node.Tag {
+		// An item that goes on has its marker in the opening.
+		if len(open) > 0 && open[0].tag == node.Tag && (start < t.from || start == t.from && node.Tag != "li") {
 			node.Continues, inner = true, open[1:]
 		}
 		t.fill(&node, n, inner)

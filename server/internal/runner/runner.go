@@ -114,12 +114,8 @@ func (r *runner) commit(next gate.State, writes gate.Writes) error {
 func (r *runner) publish(events ...wire.Event) {
 	for _, event := range events {
 		r.seq++
-		if event.Seq = r.seq; len(r.tabs) > 0 {
-			frame := wire.Marshal(event)
-			for _, tab := range r.tabs {
-				tab.deliver(frame)
-			}
-		}
+		event.Seq = r.seq
+		r.broadcast(event)
 	}
 }
 

@@ -23,6 +23,7 @@ type Tab struct {
 	runner  *runner
 	user    string
 	deliver func(frame []byte)
+	inPages bool
 	// page runs the tools that the tab has registered. tools is guarded by the runner's lock.
 	page  *page.Tab
 	tools *gate.PageTools
@@ -31,19 +32,23 @@ type Tab struct {
 // Join opens a conversation for its owner, who is whoever opens it first. deliver gets a
 // Snapshot and then every event, as JSON; it must neither block nor change the frame.
 // origin is that of the tab's page. The error is a words.Phrase or ErrUnavailable.
-func (p *Pool) Join(user, origin, conversation string, deliver func(frame []byte)) (*Tab, error) {
-	return p.join(user, origin, conversation, deliver, func(r *runner) error {
+func (p *Pool) Join(user, origin, conversation string, deliver func(frame []byte), options ...Option) (*Tab, error) {
+	return p.join(user, origin, conversation, deliver, func(t *Tab) error {
+		for _, option := range options {
+			option(t)
+		}
+		r := t.runner
 		snapshot, err := r.snapshot()
 		if err == nil {
 			snapshot.Seq = r.seq
-			deliver(wire.Marshal(snapshot))
+			deliver(t.frame(snapshot))
 		}
 		return err
 	})
 }
 
 // join calls greet once the user is known to be the owner, and before any event is delivered.
-func (p *Pool) join(user, origin, conversation string, deliver func(frame []byte), greet func(*runner) error) (*Tab, error) {
+func (p *Pool) join(user, origin, conversation string, deliver func(frame []byte), greet func(*Tab) error) (*Tab, error) {
 	if !conversationID.MatchString(conversation) {
 		return nil, words.New("gate.bad_conversation")
 	}
@@ -62,7 +67,7 @@ func (p *Pool) join(user, origin, conversation string, deliver func(frame []byte
 			return words.New("gate.not_yours")
 		}
 		_, _ = r.apply(gate.Tick{}) // if the store is full, the conversation can still be read
-		if err := greet(r); err != nil {
+		if err := greet(tab); err != nil {
 			return err
 		}
 		r.tabs = append(r.tabs, tab)
@@ -117,7 +122,7 @@ func Rejection(by string, problem words.Phrase) []byte {
 
 // handleElsewhere takes a no to another of the user's conversations.
 func (t *Tab) handleElsewhere(request gate.Request) error {
-	other, err := t.runner.pool.join(t.user, "", request.Conversation, func([]byte) {}, func(*runner) error { return nil })
+	other, err := t.runner.pool.join(t.user, "", request.Conversation, func([]byte) {}, func(*Tab) error { return nil })
 	if errors.Is(err, ErrUnavailable) {
 		return words.New("gate.closing")
 	} else if err != nil {
@@ -228,7 +233,7 @@ func (t *Tab) reply(request wire.Request) (err error) {
 	} else if err != nil {
 		return r.report(err)
 	}
-	t.deliver(wire.Marshal(event))
+	t.deliver(t.frame(event))
 	return nil
 }
 

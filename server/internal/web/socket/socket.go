@@ -164,7 +164,7 @@ func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable e
 	joined, err := s.identify(r, hello.Token)
 	if err == nil {
 		s.track(p, hello.Conversation)
-		joined.tab, err = s.config.Gate.Join(joined.user, r.Header.Get("Origin"), hello.Conversation, p.send)
+		joined.tab, err = s.config.Gate.Join(joined.user, r.Header.Get("Origin"), hello.Conversation, p.send, runner.InPages(hello.Pages))
 	}
 	return joined, err
 }
@@ -205,6 +205,14 @@ func (s *Server) serve(p *peer, current session) {
 			tab.Handle(request)
 		case !limiter.Allow():
 			p.send(runner.Rejection(request.ID, words.New("gate.rate")))
+		case request.ReadsReply():
+			slow.add(len(frame), func() {
+				defer release()
+				if !s.mustRecheck(request) || s.recheck(p, current, request.ID) {
+					tab.ReadReply(request, p.awaitRoom)
+				}
+			})
+			continue
 		case queued || reads || s.mustRecheck(request) || request.Type == wire.Edit || request.Type == wire.Undo || request.Type == wire.Register:
 			turnQueued = turnQueued || request.Type == wire.Send || request.Type == wire.Retry
 			slow.add(len(frame), func() {
