@@ -2,34 +2,20 @@ package provider
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/yourcall/yourcall/server/internal/source"
+	contract "github.com/yourcall/yourcall/server/internal/tool"
 )
 
-// userHeader tells an agent's backend whose message it has. The backend may trust it only beside a
-// secret of its own, and a model's API never gets it.
-const userHeader = "X-Yourcall-User"
-
-// setUser comes after the operator's headers, so that only this server names a user. Any character but
-// printable ASCII is percent-encoded, as is the percent sign.
+// setUser comes after the operator's headers, so that only this server names a user. A model's API is
+// told of none.
 func (s *live) setUser(header http.Header, user string) {
-	if header.Del(userHeader); s.isModel() || user == "" {
-		return
+	if header.Del(contract.UserHeader); !s.isModel() {
+		contract.SetUserHeader(header, user)
 	}
-	var encoded strings.Builder
-	for i, b := range []byte(user) {
-		if outer := i == 0 || i == len(user)-1; b < ' ' || b > '~' || b == '%' || b == ' ' && outer {
-			fmt.Fprintf(&encoded, "%%%02X", b)
-		} else {
-			encoded.WriteByte(b)
-		}
-	}
-	header.Set(userHeader, encoded.String())
 }
 
 // pageContext returns what the page sent with the person's latest message, or nil.

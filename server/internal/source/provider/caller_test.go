@@ -14,7 +14,7 @@ func TestAModelGetsMarkedContextAndNoUser(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, header := model.(*live), http.Header{userHeader: {"root"}}
+	s, header := model.(*live), http.Header{"X-Yourcall-User": {"root"}}
 	if s.setUser(header, "anna"); len(header) > 0 {
 		t.Errorf("the header is %v", header)
 	}

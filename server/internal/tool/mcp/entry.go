@@ -29,6 +29,7 @@ type entry struct {
 	Headers  map[string]scalar `json:"headers"`
 	Disabled bool              `json:"disabled"`
 	Trusted  bool              `json:"trusted"`
+	SendUser bool              `json:"send_user"`
 	Timeout  any               `json:"timeout"`
 	Tools    json.RawMessage   `json:"tools"`
 
@@ -98,6 +99,8 @@ func (e *entry) complete(folder string, known variables) error {
 		return errors.New(`it needs either a "command" or a "url"`)
 	case e.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
 		return errors.New(`its "url" must start with http:// or https://`)
+	case e.SendUser && e.URL == "":
+		return errors.New(`"send_user" needs a "url", since the user is sent as an HTTP header`)
 	}
 	return e.readEnvFile()
 }

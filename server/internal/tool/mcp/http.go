@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
 const versionHeader, sessionHeader = "Mcp-Protocol-Version", "Mcp-Session-Id"
@@ -45,7 +46,7 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 	return &mcp.StreamableClientTransport{
 		Endpoint: s.URL, DisableStandaloneSSE: true,
 		HTTPClient: &http.Client{
-			Transport: &sender{pool, s.Headers, &l.version, requestsCtx},
+			Transport: &sender{pool, s.Headers, s.SendUser, &l.version, requestsCtx},
 			CheckRedirect: func(next *http.Request, via []*http.Request) error {
 				if next.URL.Host != address.Host || next.URL.Scheme != address.Scheme || len(via) > 3 {
 					return words.New("mcp.cause.redirect")
@@ -60,6 +61,7 @@ func (s *server) overHTTP(l *link) (mcp.Transport, error) {
 type sender struct {
 	pool        http.RoundTripper
 	headers     map[string]scalar
+	sendUser    bool
 	version     *atomic.Pointer[string]
 	requestsCtx context.Context
 }
@@ -76,8 +78,15 @@ func (s *sender) RoundTrip(request *http.Request) (*http.Response, error) {
 	if version := s.version.Load(); version != nil && request.Header.Get(versionHeader) == "" {
 		request.Header.Set(versionHeader, *version)
 	}
+	d, ofCall := ctx.Value(deliveryKey{}).(*delivery)
+	if s.sendUser {
+		// All users share the session, so the requests that belong to no call name nobody.
+		if request.Header.Del(tool.UserHeader); ofCall {
+			tool.SetUserHeader(request.Header, d.user)
+		}
+	}
 	// Only a call's first request carries it. Later ones resume its reply, or cancel it.
-	if d, ok := ctx.Value(deliveryKey{}).(*delivery); ok && !d.begun.Swap(true) {
+	if ofCall && !d.begun.Swap(true) {
 		return d.send(s.pool, request)
 	}
 	return s.pool.RoundTrip(request)
@@ -86,6 +95,8 @@ func (s *sender) RoundTrip(request *http.Request) (*http.Response, error) {
 // delivery records what became of the request that carries a call. The SDK's errors do not tell a
 // request that never arrived from one whose reply was lost.
 type delivery struct {
+	// user is whom the call is for.
+	user  string
 	begun atomic.Bool
 	// refused means that no connection was made, or that the server answered with a 4xx status.
 	refused atomic.Bool

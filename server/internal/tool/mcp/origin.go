@@ -15,6 +15,9 @@ import (
 // permissions, so it leaves out the secrets that it can recognise, and survives their rotation.
 func (e *entry) origin() string {
 	facts := []any{withoutPassword(e.URL), withoutSecrets(e.Headers)}
+	if e.SendUser { // a call then acts for another account
+		facts = append(facts, "send_user")
+	}
 	if e.Command != "" {
 		// With no cwd the folder is yourcall's own, which gives relative arguments their meaning.
 		folder := realPath(e.Cwd)

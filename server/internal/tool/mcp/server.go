@@ -66,10 +66,10 @@ func (s *server) connected(ctx context.Context) (*link, error) {
 // call sends a call. It goes again only to a new session, once, after the server has said that it does
 // not know the old one, and so cannot have run it.
 func (s *server) call(ctx context.Context, offer *mcp.Tool, call tool.Invocation) (string, error) {
-	var first delivery
+	first := delivery{user: call.User}
 	result, err := s.send(ctx, offer, call, &first)
 	if first.sessionGone.Load() && errors.Is(err, tool.ErrNothingDone) {
-		return s.send(ctx, offer, call, &delivery{})
+		return s.send(ctx, offer, call, &delivery{user: call.User})
 	}
 	return result, err
 }
