@@ -79,6 +79,7 @@ func Run() error {
 	})
 	expose("close", func([]ui.Value) error { w.Close(); close(closed); return nil })
 	scope.Set("api", api)
+	scope.Set("style", view.Style())
 	<-closed
 	return nil
 }
@@ -127,5 +128,5 @@ func Shell() (html, style string) {
 	}
 	model := view.Model{Catalogue: words.Catalogue{Messages: keys}}
 	model.Machine.State = machine.Idle
-	return ui.HTMLString(model.Render()), view.Style()
+	return ui.HTMLString(model.Render()), view.ShellStyle()
 }

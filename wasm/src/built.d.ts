@@ -5,6 +5,7 @@ export type Tree = string | [string, Record<string, string>, ...Tree[]];
 
 /** The idle chat, with each sentence as {{key}}. */
 export const shell: Tree;
+/** The rules that it needs. */
 export const style: string;
 /** The English sentences that the loader needs. */
 export const english: Record<string, string>;

@@ -12,8 +12,9 @@ import { newGo, style, wasmURL } from "./built.js";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
-/** @type {CSSStyleSheet | undefined} */
+/** All roots share it. It has only an empty chat's rules, until the first program brings the rest. @type {CSSStyleSheet} */
 let sheet;
+let sheetIsWhole = false;
 
 /** @returns {Promise<WebAssembly.Module>} */
 export function compile() {
@@ -69,6 +70,8 @@ export async function instantiate(host, dialogOnly, onExit) {
       onExit();
     });
     if (!scope.api) throw new Error("the program did not start");
+    if (!sheetIsWhole) sheet.replaceSync(`${scope.style}`);
+    sheetIsWhole = true;
     return /** @type {API} */ (scope.api);
   };
 }
