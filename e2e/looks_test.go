@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/yourcall/yourcall/e2e/backends"
 	. "github.com/yourcall/yourcall/e2e/drive"
 )
@@ -21,10 +19,6 @@ func shoot(chat *Chat, name string) {
 
 func TestAxeFindsNothingInAnyState(t *testing.T) {
 	t.Parallel()
-	axe, err := os.ReadFile(NodeModule(t, "axe-core/axe.min.js"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	script := "steps: [{say: \"## Plan\\n\\n- `one`\\n\\n| a | b |\\n|---|---|\\n| 1 | [x](https://example.com) |\\n\\n~~~sh\\nls\\n~~~\"}]" + `
 turns:
 - {when: stream, steps: [{say: [Well, pause: 1h]}]}
@@ -47,14 +41,7 @@ turns:
 			check := func(name string, conditions ...Condition) {
 				t.Helper()
 				chat.Expect(conditions...)
-				if !Eval[bool](chat, `"axe" in globalThis`) {
-					chat.Do(chromedp.Evaluate[chromedp.Void](string(axe)))
-				}
-				found := Eval[[]string](chat, `axe.run(document, {resultTypes: ["violations"], rules: {"target-size": {enabled: true}}})
-					.then(r => r.violations.flatMap(v => v.nodes.map(n => v.id + ": " + n.html + " " + n.failureSummary)))`)
-				if len(found) > 0 {
-					t.Errorf("%s: %q", name, found)
-				}
+				chat.Axe(name)
 				shoot(chat, scheme+"-"+name)
 			}
 			check("empty", State("idle"))

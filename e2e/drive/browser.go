@@ -248,3 +248,17 @@ func (c *Chat) Display(width, height int64, features ...string) {
 	c.must(err)
 	c.Frames()
 }
+
+// Navigating does something that leads to another page, and waits until that has loaded.
+func (c *Chat) Navigating(do func()) {
+	c.t.Helper()
+	ctx, cancel := context.WithTimeout(c.Context, patience)
+	defer cancel()
+	loads := chromedp.Events(ctx, page.LoadEventFired)
+	do()
+	for _, err := range loads {
+		c.must(err)
+		break
+	}
+	c.said, c.moves = 0, 0
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -101,7 +102,8 @@ func (p *pageTools) register(good, count int) {
 		case count > good+1:
 			p.register(good, good+1)
 		default:
-			p.tools[good].Checked(answer.Problem.Text)
+			// The caller names the tool itself.
+			p.tools[good].Checked(strings.TrimPrefix(answer.Problem.Text, "tool "+strconv.Quote(p.tools[good].declared.Name)+": "))
 			p.tools = slices.Concat(p.tools[:good], p.tools[count:])
 			p.register(good, len(p.tools))
 		}
