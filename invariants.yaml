@@ -24,8 +24,8 @@
   test: server/internal/gate/gate_test.go:TestUpdateIsAFunction
 
 - id: stored-before-anything-comes-of-it
-  file: server/internal/runner/runner.go
-  pattern: 'case err != nil:\s+return nil, r\.fail\(.*\s+\}\s+r\.state = next\s+r\.publish\(.*\s+slow = r\.act\('
+  file: server/internal/runner/apply.go
+  pattern: 'err = r\.commit\(command, next, outcome\)\s+if err == nil \{\s+return r\.adopt\('
   rationale: What was shown or run but not stored would be forgotten at a restart, and could run again.
   test: server/internal/runner/restart_test.go:TestAFullDisk
 

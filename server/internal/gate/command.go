@@ -94,8 +94,6 @@ type (
 
 // What happens around the conversation.
 type (
-	// Opened is the first command after Restore. It settles what an earlier server left unfinished.
-	Opened struct{}
 	// Tick means that the time from WakeAt may have come.
 	Tick struct{}
 	// PermissionsRead gives the owner's permissions again, since another chat may have changed them.
@@ -115,6 +113,15 @@ type (
 		ClosesQuestion bool
 	}
 )
+
+// Requested reports whether a person awaits the outcome of a command.
+func Requested(command Command) bool {
+	switch command.(type) {
+	case Request, UndoAsked, Examined, UndoEnded:
+		return true
+	}
+	return false
+}
 
 func (c Request) apply(u *update) error {
 	u.takeRequest(c.ID)

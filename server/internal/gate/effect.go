@@ -81,7 +81,7 @@ type work struct {
 
 func (u *update) beginWork() WorkID {
 	u.endWork()
-	u.work.id = WorkID(u.newID("work"))
+	u.work.id, u.following = WorkID(u.newID("work")), false
 	return u.work.id
 }
 

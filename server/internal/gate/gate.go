@@ -29,6 +29,8 @@ type State struct {
 	permissions permissions
 	history     history
 	work        work
+	// following means that any work which goes on is another server's.
+	following bool
 
 	// remote holds the allowed calls whose results the agent's backend still owes.
 	remote []*Call

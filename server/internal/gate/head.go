@@ -62,7 +62,7 @@ type Stored struct {
 	// Calls has the head's OpenCalls by their IDs.
 	Calls map[string]OpenCall
 	// ReplyText and ReplyMessage are what is stored of the head's OpenReply.
-	ReplyText    string
+	ReplyText    []string
 	ReplyMessage Message
 }
 
@@ -98,7 +98,10 @@ func Restore(rules *Rules, stored Stored, seed string) (State, error) {
 		h.Step.calls, h.Step.message = calls(h.Step.CallIDs), stored.ReplyMessage
 	}
 	if h.Reply != nil {
-		h.Reply = &reply{N: h.Reply.N, Kind: h.Reply.Kind, shown: (*chain[string])(nil).with(stored.ReplyText)}
+		h.Reply = &reply{N: h.Reply.N, Kind: h.Reply.Kind}
+		for _, part := range stored.ReplyText {
+			h.Reply.shown = h.Reply.shown.with(part)
+		}
 	}
 	return s, nil
 }
@@ -120,6 +123,9 @@ func (s State) busy() bool {
 	return false
 }
 
+// unsettled reports whether the stored conversation counts on a server that is at work on it.
+func (s State) unsettled() bool { return s.busy() || len(s.stopping) > 0 }
+
 func (s State) storedHead() *Head {
 	h := s.head
 	h.Remote, h.Stopping = callIDs(s.remote), callIDs(s.stopping)
@@ -127,8 +133,8 @@ func (s State) storedHead() *Head {
 }
 
 func (u *update) storedWake() time.Time {
-	if u.busy() || len(u.stopping) > 0 {
-		return u.now // so that the next server settles it at once
+	if u.unsettled() {
+		return AtOnce
 	}
 	return u.deadlineAt()
 }

@@ -8,20 +8,8 @@ import (
 // Panicked is the Problem of an Interrupted after a panic.
 var Panicked = words.New("gate.fault")
 
-func (Opened) apply(u *update) error {
-	for _, k := range u.stopping {
-		u.logCall(Ended, k, "it was told to stop, and its end was not recorded")
-	}
-	u.stopping = nil
-	if u.busy() {
-		u.interrupt(crashed, words.New("gate.interrupted"))
-	}
-	u.recheck()
-	return nil
-}
-
 func (Closing) apply(u *update) error {
-	if u.busy() {
+	if u.busy() && !u.Follows() {
 		u.flushText()
 		u.interrupt(crashed, words.New("gate.interrupted"))
 	}
@@ -29,6 +17,9 @@ func (Closing) apply(u *update) error {
 }
 
 func (c Interrupted) apply(u *update) error {
+	if u.Follows() { // the work is another server's, which has lost nothing
+		return nil
+	}
 	end := unrecorded
 	if c.Problem.Key == Panicked.Key {
 		end = panicked

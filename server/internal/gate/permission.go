@@ -159,3 +159,6 @@ func (c PermissionsRead) apply(u *update) error {
 	u.permissions = c.Permissions
 	return nil
 }
+
+// Permissions lists those that hold in the conversation, as a widget is told them.
+func (s State) Permissions() []wire.Permission { return s.permissions.list() }

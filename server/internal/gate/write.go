@@ -11,11 +11,16 @@ type Writes struct {
 	// Head is nil if the conversation has not begun, so that looking at a chat stores nothing.
 	Head *Head
 	// Wake is when the conversation next needs a server though nobody has it open, or zero for never.
+	// It is AtOnce while a server is at work on it.
 	Wake time.Time
 	Rows []Write // in order
 	// Durable means that they must survive a loss of power, not only the death of the process.
 	Durable bool
 }
+
+// AtOnce is the Wake of a conversation that a server is at work on: if that server has gone, the next
+// must settle it at once.
+var AtOnce = time.UnixMilli(1)
 
 // Empty reports whether there is nothing to store.
 func (w Writes) Empty() bool { return w.Head == nil && len(w.Rows) == 0 }

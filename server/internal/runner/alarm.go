@@ -24,6 +24,20 @@ func (p *Pool) setAlarm(id string, at time.Time) {
 	}
 }
 
+// setAlarms sets an alarm for each stored conversation that needs one and has none that is still to come.
+func (p *Pool) setAlarms() error {
+	wakes, err := p.store.Wakes()
+	for id, at := range wakes {
+		p.mu.Lock()
+		set := p.alarms[id] != nil
+		p.mu.Unlock()
+		if !set || at.Before(time.Now()) {
+			p.setAlarm(id, at)
+		}
+	}
+	return err
+}
+
 func (p *Pool) wake(id string) {
 	p.mu.Lock()
 	if p.closed {

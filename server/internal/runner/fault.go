@@ -1,18 +1,20 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
 
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/store"
 )
 
 // errPanicked is what guard returns in place of a panic. The person may read it.
 var errPanicked = fmt.Errorf("%w", crashed)
 
-var crashed = words.New("gate.crashed")
+var crashed, databaseAway = words.New("gate.crashed"), words.New("gate.database_away")
 
 // guard turns a panic into errPanicked, so that it cannot end every conversation.
 func (p *Pool) guard(call func() error) (err error) {
@@ -25,10 +27,16 @@ func (p *Pool) guard(call func() error) (err error) {
 	return call()
 }
 
+// JournalKey is that of the sentence which says that the store has failed.
+const JournalKey = "gate.journal"
+
 // report logs a failure of the store, and returns what the person is told of it.
 func (r *runner) report(err error) words.Phrase {
+	if errors.Is(err, store.ErrAway) { // the store logs that once, not for each command
+		return words.New(JournalKey).With("why", databaseAway)
+	}
 	r.pool.log.Error("cannot use the journal", "conversation", r.id, "error", err)
-	return words.New("gate.journal", "why", gate.Brief(err.Error()))
+	return words.New(JournalKey, "why", gate.Brief(err.Error()))
 }
 
 // fail gives up a command because the store has failed, and returns what the person is told.
@@ -45,8 +53,8 @@ func (r *runner) interrupt(command gate.Interrupted) error {
 	}
 	err := r.pool.guard(func() error {
 		next, outcome := r.state.Update(command, time.Now())
-		if r.pool.guard(func() error { return r.commit(next, outcome.Writes) }) != nil {
-			r.unstored = r.unstored.Then(outcome.Writes)
+		if r.pool.guard(func() error { return r.commit(command, next, outcome) }) != nil {
+			r.unstored, r.retryAt = r.unstored.Then(outcome.Writes), time.Now().Add(retryAfter)
 		}
 		r.state = next
 		r.publish(outcome.Events...)
@@ -56,14 +64,4 @@ func (r *runner) interrupt(command gate.Interrupted) error {
 		r.loaded = false
 	}
 	return command.Problem
-}
-
-// reload starts again from the store, where someone else has changed the conversation. The command that
-// found this out is rejected, and the widgets see why in a new snapshot.
-func (r *runner) reload(conflict error) error {
-	r.cancelWork()
-	if err := r.load(r.state.Owner()); err != nil {
-		return err
-	}
-	return words.New("gate.journal", "why", conflict.Error())
 }

@@ -5,6 +5,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"iter"
 	"log/slog"
@@ -24,7 +25,12 @@ import (
 type Config struct {
 	gate.Config
 	// Store stays the caller's, to close after the pool.
-	Store  store.Store
+	Store store.Store
+	// Shared is set if other servers use the same store.
+	Shared store.Shared
+	Limits Limits
+	// Keep is how long a chat may go unchanged before it is deleted. Zero means for ever.
+	Keep   time.Duration
 	Source source.Source
 	// Log gets the failures that an operator must know of. Nil means slog's default.
 	Log *slog.Logger
@@ -34,8 +40,14 @@ type Config struct {
 type Pool struct {
 	rules  atomic.Pointer[gate.Rules] // the latest
 	store  store.Store
+	shared store.Shared
+	limits Limits
 	source source.Source
 	log    *slog.Logger
+	// endChores ends what the pool does unasked: listening to other servers, and deleting old chats.
+	endChores context.CancelFunc
+	// lastStart is set once the pool drains. No call starts after it.
+	lastStart atomic.Pointer[time.Time]
 
 	mu      sync.Mutex // a runner's lock may be held while this is taken, never the other way round
 	runners map[string]*runner
@@ -55,7 +67,7 @@ func Open(config Config) (*Pool, error) {
 		return nil, err
 	}
 	p := &Pool{
-		store: config.Store, source: config.Source, log: cmp.Or(config.Log, slog.Default()),
+		store: config.Store, shared: config.Shared, limits: config.Limits, source: config.Source, log: cmp.Or(config.Log, slog.Default()),
 		runners: map[string]*runner{}, byOwner: map[string]map[*runner]bool{}, alarms: map[string]*time.Timer{},
 	}
 	p.rules.Store(rules)
@@ -73,6 +85,14 @@ func Open(config Config) (*Pool, error) {
 			p.wake(id)
 		}
 	}
+	var chores context.Context
+	chores, p.endChores = context.WithCancel(context.Background())
+	if p.shared != nil {
+		p.working.Go(func() { p.shared.Listen(chores, p.hear, func() { p.beat(chores) }) })
+	}
+	if config.Keep > 0 {
+		p.working.Go(func() { p.deleteOld(chores, config.Keep) })
+	}
 	return p, nil
 }
 
@@ -80,7 +100,7 @@ func (p *Pool) reviewPermissions() error {
 	all, err := p.store.AllPermissions()
 	for _, permission := range all {
 		if writes := p.rules.Load().Review(permission, time.Now()); err == nil && !writes.Empty() {
-			err = p.store.Commit(&store.Change{Conversation: permission.Conversation, Owner: permission.Owner, Writes: writes})
+			err = p.store.Commit(&store.Change{Conversation: permission.Conversation, Owner: permission.Owner, Writes: writes, At: time.Now()})
 		}
 	}
 	return err
@@ -121,45 +141,6 @@ func (p *Pool) AddTools(tools []*tool.Tool, more bool) {
 		_ = r.locked(func() error { return r.readPermissions("") })
 		p.release(r)
 	}
-}
-
-// Close stops the turns that are under way and waits a little for their tools. It answers
-// nothing: a waiting proposal is still waiting when a server next opens the store.
-func (p *Pool) Close() {
-	p.mu.Lock()
-	p.closed = true
-	for _, alarm := range p.alarms {
-		alarm.Stop()
-	}
-	all := holdEach(maps.Values(p.runners))
-	p.mu.Unlock()
-
-	var stopping sync.WaitGroup
-	for _, r := range all {
-		stopping.Go(func() {
-			defer p.release(r)
-			r.tell(gate.Closing{})
-		})
-	}
-	stopping.Wait()
-
-	ended := make(chan struct{})
-	go func() {
-		p.working.Wait()
-		close(ended)
-	}()
-	const patience = 5 * time.Second
-	select {
-	case <-ended:
-	case <-time.After(patience):
-		p.log.Warn("a tool or the agent did not stop when told to")
-	}
-}
-
-func (p *Pool) isClosed() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.closed
 }
 
 // hold keeps a conversation's runner in memory until release.
@@ -214,6 +195,10 @@ func (p *Pool) unlist(r *runner) {
 func (p *Pool) spawn(r *runner, work func()) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return p.spawnLocked(r, work)
+}
+
+func (p *Pool) spawnLocked(r *runner, work func()) bool {
 	if p.closed {
 		return false
 	}
@@ -228,6 +213,9 @@ func (p *Pool) spawn(r *runner, work func()) bool {
 // sharePermissions has the other open chats of a conversation's owner read their permissions again.
 // Nothing waits for that: until then, the store refuses what rests on a permission that has gone.
 func (p *Pool) sharePermissions(origin *runner, by string) {
+	if p.shared != nil {
+		p.shared.Announce(store.Notice{Owner: origin.state.Owner()})
+	}
 	p.spawn(origin, func() {
 		p.mu.Lock()
 		all := holdEach(maps.Keys(p.byOwner[origin.listedUnder]))

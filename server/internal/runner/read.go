@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -13,48 +14,97 @@ import (
 )
 
 // load reads the conversation, and has the gate settle it. One that is not stored becomes newOwner's.
-// Any tabs that are open get a new snapshot.
+// Any tabs that are open get a new snapshot if they have missed something.
 func (r *runner) load(newOwner string) error {
-	r.loaded = false
-	stored, version, err := r.readStored(newOwner)
-	if err != nil {
-		return r.report(err)
+	before, told := r.state, r.version.Load()
+	outdated := !r.unstored.Empty()
+	for attempt := 1; ; attempt++ {
+		r.loaded = false
+		lease := r.pool.currentLease()
+		stored, head, err := r.readWhole(newOwner)
+		var state gate.State
+		if err == nil {
+			state, err = gate.Restore(r.pool.rules.Load(), stored, rand.Text())
+		}
+		if err != nil && before.Working() { // the command that is lost may be the work's own
+			r.loaded = true
+			err = r.fail(err, false)
+			r.loaded = false
+			return err
+		} else if err != nil {
+			return r.report(err)
+		}
+		r.version.Store(head.Version)
+		r.lease, r.unstored = lease, gate.Writes{}
+		opened := gate.Opened{Worker: worker(head, lease), Before: before, Running: r.running}
+		next, outcome := state.Update(opened, time.Now())
+		if err = r.commit(opened, next, outcome); errors.Is(err, store.ErrConflict) && attempt < attempts {
+			r.version.Store(told)
+			continue
+		}
+		// Only an owner's own tabs may stay. Someone else may have taken the name of a chat that was not stored.
+		tabs := slices.DeleteFunc(r.tabs, func(t *Tab) bool { return t.user != stored.Owner })
+		r.loaded, r.state, r.tabs = true, state, nil
+		if err == nil {
+			_, _ = r.adopt(next, outcome)
+		} else { // if the store is full, the conversation can still be read
+			_ = r.fail(err, false)
+		}
+		if r.tabs = tabs; len(tabs) == 0 {
+			return nil
+		}
+		return r.catchUp(before, outdated || err != nil || r.version.Load() != told)
 	}
-	state, err := gate.Restore(r.pool.rules.Load(), stored, rand.Text())
-	if err != nil {
-		return r.report(err)
-	}
-	r.loaded, r.state, r.version, r.unstored = true, state, version, gate.Writes{}
-	// Only an owner's own tabs may stay. Someone else may have taken the name of a chat that was not stored.
-	tabs := slices.DeleteFunc(r.tabs, func(t *Tab) bool { return t.user != stored.Owner })
-	r.tabs = nil
-	_, _ = r.apply(gate.Opened{}) // if the store is full, the conversation can still be read
-	if r.tabs = tabs; len(tabs) == 0 {
+}
+
+// catchUp tells the tabs what they have missed since a state.
+func (r *runner) catchUp(before gate.State, changed bool) error {
+	if !changed {
+		if now := r.state.Permissions(); !reflect.DeepEqual(now, before.Permissions()) {
+			r.publish(wire.Event{Type: wire.PermissionsChanged, Permissions: now})
+		}
 		return nil
 	}
 	snapshot, err := r.snapshot()
-	if err == nil {
-		r.publish(snapshot)
+	if err != nil {
+		r.version.Store(-1) // no version is what the tabs have, so the next load tries again
+		r.loaded = false
+		return err
 	}
-	return err
+	r.publish(snapshot)
+	return nil
 }
 
-func (r *runner) readStored(newOwner string) (stored gate.Stored, version int64, err error) {
+// readWhole is readStored, tried again if another server changed the conversation in the middle of it.
+func (r *runner) readWhole(newOwner string) (stored gate.Stored, head store.Conversation, err error) {
+	for range attempts {
+		stored, head, err = r.readStored(newOwner)
+		if r.pool.shared == nil || head.Version == 0 {
+			break
+		}
+		if now, unread := r.pool.shared.Versions([]string{r.id}); unread != nil || now[r.id] == head.Version {
+			break
+		}
+	}
+	return stored, head, err
+}
+
+func (r *runner) readStored(newOwner string) (stored gate.Stored, conversation store.Conversation, err error) {
 	from := r.pool.store
-	conversation, err := from.Conversation(r.id)
+	conversation, err = from.Conversation(r.id)
 	if errors.Is(err, store.ErrNotFound) {
 		conversation.Owner = newOwner
 	} else if err != nil {
-		return stored, 0, err
+		return stored, conversation, err
 	}
 	stored = gate.Stored{ID: r.id, Owner: conversation.Owner, Head: conversation.Head, Calls: map[string]gate.OpenCall{}}
 	r.pool.list(r, stored.Owner) // before its permissions are read, so that it misses no change to them
 	if stored.Permissions, err = from.Permissions(stored.Owner, r.id); err != nil {
-		return stored, 0, err
+		return stored, conversation, err
 	}
 	for _, id := range stored.Head.OpenCalls() {
 		if stored.Calls[id], err = r.readCall(id); err != nil {
-			return stored, 0, err
+			return stored, conversation, err
 		}
 	}
 	if n, open := stored.Head.OpenReply(); open {
@@ -64,7 +114,7 @@ func (r *runner) readStored(newOwner string) (stored gate.Stored, version int64,
 			stored.ReplyText, err = from.Text(r.id)
 		}
 	}
-	return stored, conversation.Version, err
+	return stored, conversation, err
 }
 
 func (r *runner) readCall(id string) (open gate.OpenCall, err error) {

@@ -22,7 +22,7 @@ func TestOfTwoServersOnlyTheFirstAnswerCounts(t *testing.T) {
 		here := w.proposing(sendA)
 		there := w.elsewhere("chat")
 		here.allow(wire.Once)
-		there.allow(wire.Once).expect("idle/finished", "rejected gate.journal").expectLines("allowed done")
+		there.allow(wire.Once).expect("idle/finished", "rejected gate.stale").expectLines("allowed done")
 		w.expectRuns(sendA)
 	})
 	inWorld(t, "an Allow after a Deny", func(w *world) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -16,14 +17,22 @@ import (
 type runner struct {
 	pool *Pool
 	id   string
-	// holds and listedUnder are guarded by the pool's lock.
+	// holds, listedUnder and inbox are guarded by the pool's lock.
 	holds       int
 	listedUnder string
+	inbox       []store.Notice
 
-	mu      sync.Mutex
-	loaded  bool
-	state   gate.State
-	version int64
+	mu sync.Mutex
+	// loaded means that state is what was stored under lease, as far as this server knows.
+	loaded bool
+	lease  string
+	state  gate.State
+	// version is the one that the tabs have been told of. It changes only under the lock.
+	version atomic.Int64
+	// reserved means that other servers wait for this one's next change.
+	reserved bool
+	// running has the IDs of the calls whose tools have not returned.
+	running []string
 	// unstored holds the writes of an interruption that the store could not take. They go with the next commit.
 	unstored gate.Writes
 	// alarm is what the pool's alarm is set to. retryAt takes the place of the state's own time after a Tick has failed.
@@ -38,9 +47,13 @@ type runner struct {
 func (r *runner) locked(do func() error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	defer r.updateAlarm()
+	defer func() {
+		r.unreserve()
+		r.updateAlarm()
+		r.loaded = r.loaded && !r.state.Follows()
+	}()
 	err := r.pool.guard(func() error {
-		if !r.loaded {
+		if !r.loaded || r.lease != r.pool.currentLease() {
 			if err := r.load(r.state.Owner()); err != nil {
 				return err
 			}
@@ -64,53 +77,6 @@ func (r *runner) tell(command gate.Command) {
 	})
 }
 
-// apply has the gate decide on a command, and then commits, publishes and acts, in that order. It
-// returns the effects that a request must carry out itself, without the lock.
-func (r *runner) apply(command gate.Command) (slow []gate.Effect, err error) {
-	next, outcome := r.state.Update(command, time.Now())
-	err = r.commit(next, outcome.Writes)
-	if errors.Is(err, store.ErrRevoked) { // decide again, without that permission
-		if err := r.readPermissions(""); err != nil {
-			return nil, err
-		}
-		next, outcome = r.state.Update(command, time.Now())
-		err = r.commit(next, outcome.Writes)
-	}
-	switch {
-	case errors.Is(err, store.ErrConflict):
-		return nil, r.reload(err)
-	case err != nil:
-		return nil, r.fail(err, outcome.ClosesQuestion)
-	}
-	r.state = next
-	r.publish(outcome.Events...)
-	slow = r.act(outcome.Effects)
-	if errors.Is(outcome.Err, gate.ErrDamaged) {
-		return nil, r.fail(outcome.Err, false)
-	}
-	return slow, outcome.Err
-}
-
-func (r *runner) commit(next gate.State, writes gate.Writes) error {
-	if writes = r.unstored.Then(writes); writes.Empty() {
-		return nil
-	}
-	change := &store.Change{Conversation: r.id, Owner: next.Owner(), From: r.version, To: r.version + 1, Writes: writes}
-	if r.version == 0 {
-		// Versions never start again from the same number, or a server that missed a Delete could
-		// take a new conversation of the same name for the one that it knew.
-		change.To = time.Now().UnixMicro()
-	}
-	if err := r.pool.store.Commit(change); err != nil {
-		return err
-	}
-	r.unstored, r.version, r.retryAt = gate.Writes{}, change.To, time.Time{}
-	if !next.Begun() {
-		r.version = 0
-	}
-	return nil
-}
-
 func (r *runner) publish(events ...wire.Event) {
 	for _, event := range events {
 		r.seq++
@@ -126,12 +92,17 @@ func (r *runner) act(effects []gate.Effect) (slow []gate.Effect) {
 		case gate.ReadHistory:
 			r.follow(r.readHistory(e))
 		case gate.ReadPayload:
+			if r.pool.tooLateToStart() {
+				r.follow(gate.Closing{}, nil)
+				continue
+			}
 			payload, err := r.pool.store.Payload(r.id, e.Digest)
 			r.follow(gate.PayloadRead{Work: e.Work, Payload: payload}, err)
 		case gate.Respond:
-			r.startWork(func(ctx context.Context) { r.respond(ctx, e) })
+			r.startWork(func(ctx context.Context, lease string) { r.respond(ctx, lease, e) })
 		case gate.Run:
-			r.startWork(func(ctx context.Context) { r.run(ctx, e) })
+			r.running = append(r.running, e.Invocation.ID)
+			r.startWork(func(ctx context.Context, lease string) { r.run(ctx, lease, e) })
 		case gate.StopWork:
 			r.cancelWork()
 		case gate.SharePermissions:

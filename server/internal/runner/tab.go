@@ -24,9 +24,10 @@ type Tab struct {
 	user    string
 	deliver func(frame []byte)
 	inPages bool
-	// page runs the tools that the tab has registered. tools is guarded by the runner's lock.
-	page  *page.Tab
-	tools *gate.PageTools
+	// page runs the tools that the tab has registered. The runner's lock guards the rest.
+	page     *page.Tab
+	tools    *gate.PageTools
+	hasTools bool
 }
 
 // Join opens a conversation for its owner, who is whoever opens it first. deliver gets a
@@ -57,6 +58,11 @@ func (p *Pool) join(user, origin, conversation string, deliver func(frame []byte
 	}
 	r := p.hold(conversation)
 	tab := &Tab{runner: r, user: user, deliver: deliver, page: page.NewTab(origin, deliver), tools: &gate.PageTools{}}
+	if p.shared != nil {
+		r.mu.Lock()
+		r.loaded = r.loaded && !errors.Is(r.checkVersion(), errBehind)
+		r.mu.Unlock()
+	}
 	err := r.locked(func() error {
 		if r.state.Owner() != user && !r.state.Begun() && len(r.tabs) == 0 {
 			if err := r.load(user); err != nil {
@@ -147,6 +153,8 @@ func (t *Tab) handle(request gate.Request) error {
 	switch request.Type {
 	case wire.WantEarlier, wire.WantPayload:
 		return t.locked(func() error { return t.reply(request.Request) })
+	case wire.WantConversations:
+		return t.listChats(request.Request)
 	case wire.Register:
 		return t.register(request.Tools)
 	case wire.Result:
@@ -156,26 +164,44 @@ func (t *Tab) handle(request gate.Request) error {
 		return gate.ErrNoEvent
 	}
 	var slow []gate.Effect
-	err := t.locked(func() error {
-		if r.pool.isClosed() {
+	err := t.locked(func() (err error) {
+		if begins := request.Type == wire.Send || request.Type == wire.Retry; r.pool.isClosed() || begins && r.pool.isDraining() {
 			return words.New("gate.closing")
 		}
 		request.Page = t.tools
-		command, err := r.command(request)
-		if err != nil {
-			return r.fail(err, false)
-		}
-		slow, err = r.apply(command)
+		slow, err = t.apply(func() (gate.Command, error) { return r.command(request) })
 		return err
 	})
 	for _, effect := range slow {
 		command := r.finish(effect, t.user)
 		err = t.locked(func() error {
-			_, err := r.apply(command)
+			_, err := t.apply(func() (gate.Command, error) { return command, nil })
 			return err
 		})
 	}
 	return err
+}
+
+// apply is the runner's applyLatest. Between two attempts, the chat may turn out to be someone else's.
+func (t *Tab) apply(build func() (gate.Command, error)) ([]gate.Effect, error) {
+	mine := true
+	slow, err := t.runner.applyLatest(func() (gate.Command, error) {
+		if mine = t.runner.state.Owner() == t.user; !mine {
+			return gate.Tick{}, nil
+		}
+		return build()
+	})
+	if !mine {
+		return nil, words.New("gate.not_yours")
+	}
+	return slow, err
+}
+
+// Needed reports whether the turn that is under way may call on the tools of the tab's page.
+func (t *Tab) Needed() bool {
+	t.runner.mu.Lock()
+	defer t.runner.mu.Unlock()
+	return t.hasTools && t.runner.state.Needs(t.tools)
 }
 
 // register replaces the tools of the tab's page. What is wrong with one is for its developer to read.
@@ -191,7 +217,7 @@ func (t *Tab) register(declarations []wire.PageTool) error {
 	return t.locked(func() error {
 		t.page.Offer(declared)
 		_, _ = t.runner.apply(gate.PageChanged{From: t.tools, To: tools}) // it stores nothing
-		t.tools = tools
+		t.tools, t.hasTools = tools, len(declared) > 0
 		return gate.ErrNoEvent
 	})
 }

@@ -1,8 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -15,13 +18,17 @@ import (
 // lookTimeout bounds the work that a tool does while a person's request waits for it.
 const lookTimeout = 30 * time.Second
 
+// errLapsed ends work that did not begin, since the server could not be sure of its lease.
+var errLapsed = fmt.Errorf("%w: %w", tool.ErrNothingDone, databaseAway)
+
 // startWork runs a response or a call in the background, until it ends or the gate stops it.
-func (r *runner) startWork(work func(context.Context)) {
+func (r *runner) startWork(work func(ctx context.Context, lease string)) {
 	ctx, cancel := context.WithCancel(tool.WithUser(context.Background(), r.state.Owner()))
 	r.stopWork = cancel
+	lease := r.lease
 	spawned := r.pool.spawn(r, func() {
 		defer cancel()
-		work(ctx)
+		work(ctx, lease)
 	})
 	if !spawned { // the pool has closed, and Closing ends the turn
 		cancel()
@@ -34,7 +41,7 @@ func (r *runner) cancelWork() {
 	}
 }
 
-func (r *runner) respond(ctx context.Context, e gate.Respond) {
+func (r *runner) respond(ctx context.Context, lease string, e gate.Respond) {
 	request := e.Request
 	request.Withhold = func(why words.Phrase) { r.tell(gate.Withheld{Work: e.Work, Why: why}) }
 	request.Notify = func(notice words.Phrase) { r.tell(gate.Notified{Work: e.Work, Notice: notice}) }
@@ -50,7 +57,7 @@ func (r *runner) respond(ctx context.Context, e gate.Respond) {
 	}
 	ended := gate.Responded{Work: e.Work}
 	ended.Err = r.pool.guard(func() (err error) {
-		if err = ctx.Err(); err == nil {
+		if err = cmp.Or(ctx.Err(), r.pool.checkLease(lease)); err == nil {
 			ended.Reply, err = r.pool.source.Step(ctx, request, hear)
 		}
 		return err
@@ -67,16 +74,19 @@ func prepare(ctx context.Context, t gate.Tool, arguments string) *gate.Preparati
 	return t.Preparation(arguments, t.Prepare(ctx, arguments))
 }
 
-func (r *runner) run(ctx context.Context, e gate.Run) {
+func (r *runner) run(ctx context.Context, lease string, e gate.Run) {
 	ended := gate.Returned{Work: e.Work, Call: e.Invocation.ID}
 	ended.Err = r.pool.guard(func() (err error) {
-		if err = tool.Stopped(ctx); err == nil {
+		if err = cmp.Or(tool.Stopped(ctx), r.pool.checkLease(lease)); err == nil {
 			e.Invocation.Say = func(said words.Phrase) { ended.Said = said }
 			ended.Result, err = e.Tool.Run(ctx, e.Invocation)
 		}
 		return err
 	})
 	r.tell(ended)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.running = slices.DeleteFunc(r.running, func(id string) bool { return id == ended.Call })
 }
 
 // finish carries out a request's slow effect, and returns the command that reports on it.

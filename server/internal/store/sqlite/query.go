@@ -1,16 +1,15 @@
 package sqlite
 
 import (
-	"cmp"
 	"database/sql"
-	"errors"
 	"sync"
 
-	"github.com/yourcall/yourcall/server/internal/store"
+	"github.com/yourcall/yourcall/server/internal/store/sqlstore"
 )
 
-// Reader implements store.Reader.
+// Reader implements store.Reader. If its journal is in an older format, it can only read the log.
 type Reader struct {
+	sqlstore.Reader
 	db       *sql.DB
 	format   int      // as it was when the file was opened
 	prepared sync.Map // from a query's text to its *sql.Stmt
@@ -19,10 +18,6 @@ type Reader struct {
 // Close ends the reading.
 func (r *Reader) Close() error { return r.db.Close() }
 
-// errEnough ends each early.
-var errEnough = errors.New("enough rows")
-
-// each scans every row of a query into columns and calls visit, which must not read the journal.
 func (r *Reader) each(query string, args, columns []any, visit func() error) error {
 	statement, err := r.prepare(query)
 	if err != nil {
@@ -37,23 +32,11 @@ func (r *Reader) each(query string, args, columns []any, visit func() error) err
 		if err := rows.Scan(columns...); err != nil {
 			return classify(err)
 		}
-		if err := visit(); errors.Is(err, errEnough) {
-			break
-		} else if err != nil {
+		if err := visit(); err != nil {
 			return err
 		}
 	}
 	return classify(rows.Err())
-}
-
-// one scans the first row of a query into columns.
-func (r *Reader) one(query string, args []any, columns ...any) error {
-	missing := store.ErrNotFound
-	err := r.each(query, args, columns, func() error {
-		missing = nil
-		return errEnough
-	})
-	return cmp.Or(err, missing)
 }
 
 func (r *Reader) prepare(query string) (*sql.Stmt, error) {
@@ -66,23 +49,4 @@ func (r *Reader) prepare(query string) (*sql.Stmt, error) {
 		kept, _ = r.prepared.LoadOrStore(query, statement) // closing the database closes them all
 	}
 	return kept.(*sql.Stmt), nil
-}
-
-// list decodes the one column of each row, and stops after the row that passes maxBytes, if set.
-func list[T any](r *Reader, maxBytes int, query string, args ...any) ([]T, error) {
-	var all []T
-	var data sql.RawBytes
-	size := 0
-	err := r.each(query, args, []any{&data}, func() error {
-		var value T
-		if err := store.Decode(data, &value); err != nil {
-			return err
-		}
-		all = append(all, value)
-		if size += len(data); maxBytes > 0 && size > maxBytes {
-			return errEnough
-		}
-		return nil
-	})
-	return all, err
 }

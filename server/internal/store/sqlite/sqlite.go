@@ -29,7 +29,10 @@ const applicationID = 0x7963616c
 //go:embed migrations/1.sql
 var format1 string
 
-var migrations = store.Migrations{format1}
+//go:embed migrations/2.sql
+var format2 string
+
+var migrations = store.Migrations{format1, format2}
 
 // Format is the format that this program writes, and the newest that it reads.
 func Format() int { return migrations.Format() }
@@ -50,11 +53,9 @@ func Open(dir string) (_ *Store, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "journal.lock"))
-	if mine, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock the data folder: %w", err)
-	} else if !mine {
-		return nil, fmt.Errorf("%s: %w", dir, ErrInUse)
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return nil, err
 	}
 	defer func() {
 		if err != nil {
@@ -84,6 +85,16 @@ func Open(dir string) (_ *Store, err error) {
 		return nil, explain(path, err)
 	}
 	return j, nil
+}
+
+func lockFolder(dir string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(dir, "journal.lock"))
+	if mine, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock the data folder: %w", err)
+	} else if !mine {
+		return nil, fmt.Errorf("%s: %w", dir, ErrInUse)
+	}
+	return lock, nil
 }
 
 // Close gives the folder up. Commits fail from then on.
@@ -161,7 +172,9 @@ func Read(dir string) (*Reader, error) {
 		err = fmt.Errorf("%w: it is another program's database", store.ErrDamaged)
 	default:
 		if _, err = migrations.After(version); err == nil {
-			return &Reader{db: db, format: version}, nil
+			r := &Reader{db: db, format: version}
+			r.Each = r.each
+			return r, nil
 		}
 		err = fmt.Errorf("%w or use another data folder", err)
 	}

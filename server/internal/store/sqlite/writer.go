@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/yourcall/yourcall/server/internal/store"
+	"github.com/yourcall/yourcall/server/internal/store/sqlstore"
 )
 
 // writer stores the changes that arrive together in one transaction, so that a thousand
@@ -23,7 +24,7 @@ type writer struct {
 }
 
 type job struct {
-	*transaction
+	*sqlstore.Transaction
 	done chan error
 }
 
@@ -38,15 +39,33 @@ func newWriter(path string) (*writer, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	// Only a VACUUM makes a file able to shrink. If there is no room for one, the next start tries again.
+	var shrinks int
+	if conn.QueryRowContext(context.Background(), `PRAGMA auto_vacuum`).Scan(&shrinks) == nil && shrinks == 0 {
+		_, _ = conn.ExecContext(context.Background(), `PRAGMA auto_vacuum = INCREMENTAL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
 	return &writer{turn: make(chan struct{}, 1), db: db, conn: conn, prepared: map[string]*sql.Stmt{}}, nil
+}
+
+var dialect = sqlstore.Dialect{
+	Now:        `CAST(unixepoch('subsec') * 1000 AS INTEGER)`,
+	SubjectKey: `subject`,
+	PutHead: func(change *store.Change, args []any) sqlstore.Statement {
+		query := `UPDATE conversations SET version = $4, wake = $5, touched = $6, data = $7 WHERE id = $1 AND owner = $2 AND version = $3`
+		if change.From == 0 {
+			query = `INSERT INTO conversations (id, owner, version, wake, touched, data) VALUES ($1, $2, $4, $5, $6, $7) ON CONFLICT DO NOTHING`
+		}
+		return sqlstore.Statement{Query: query + ` RETURNING 1`, Args: args, Refusal: store.ErrConflict}
+	},
 }
 
 // Commit implements store.Store.
 func (j *Store) Commit(change *store.Change) error {
-	w, mine := j.writer, &job{translate(change), make(chan error, 1)}
-	if mine.err != nil {
-		return mine.err
+	transaction, err := dialect.Translate(change)
+	if err != nil {
+		return err
 	}
+	w, mine := j.writer, &job{transaction, make(chan error, 1)}
 	w.mu.Lock()
 	w.queue = append(w.queue, mine)
 	w.mu.Unlock()
@@ -79,24 +98,24 @@ func (w *writer) drain() {
 }
 
 func (w *writer) write(jobs []*job) error {
-	statements := []statement{{query: `BEGIN IMMEDIATE`}}
+	statements := []sqlstore.Statement{{Query: `BEGIN IMMEDIATE`}}
 	var durable, erases bool
 	for _, job := range jobs {
-		statements = append(statements, job.statements...)
-		durable, erases = durable || job.change.Durable, erases || job.erases
+		statements = append(statements, job.Statements...)
+		durable, erases = durable || job.Change.Durable, erases || job.Erases
 	}
 	if err := w.setSynced(durable); err != nil {
 		return err
 	}
-	for _, s := range append(statements, statement{query: `COMMIT`}) {
+	for _, s := range append(statements, sqlstore.Statement{Query: `COMMIT`}) {
 		if err := w.exec(s); err != nil {
-			_ = w.exec(statement{query: `ROLLBACK`}) // some failures have rolled back already
+			_ = w.exec(sqlstore.Statement{Query: `ROLLBACK`}) // some failures have rolled back already
 			return err
 		}
 	}
 	if erases {
-		// The write-ahead log still holds the erased rows. A reader may put this off.
-		_ = w.exec(statement{query: `PRAGMA wal_checkpoint(TRUNCATE)`})
+		// The file gives up its free pages, and the write-ahead log the erased rows. A reader may put this off.
+		_, _ = w.conn.ExecContext(context.Background(), `PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)`)
 	}
 	return nil
 }
@@ -117,22 +136,18 @@ func (w *writer) setSynced(synced bool) error {
 	return nil
 }
 
-func (w *writer) exec(s statement) error {
-	prepared := w.prepared[s.query]
+func (w *writer) exec(s sqlstore.Statement) (err error) {
+	prepared := w.prepared[s.Query]
 	if prepared == nil {
-		var err error
-		if prepared, err = w.conn.PrepareContext(context.Background(), s.query); err != nil {
+		if prepared, err = w.conn.PrepareContext(context.Background(), s.Query); err != nil {
 			return err
 		}
-		w.prepared[s.query] = prepared
+		w.prepared[s.Query] = prepared
 	}
-	result, err := prepared.Exec(s.args...)
-	if err != nil || s.refusal == nil {
-		return err
-	}
-	changed, err := result.RowsAffected()
-	if err == nil && changed != 1 {
-		return s.refusal
+	if s.Refusal == nil {
+		_, err = prepared.Exec(s.Args...)
+	} else if err = prepared.QueryRow(s.Args...).Scan(new(int)); errors.Is(err, sql.ErrNoRows) {
+		return s.Refusal
 	}
 	return err
 }

@@ -52,7 +52,7 @@ func (t tester) roundTrip() {
 	t.commit(Say("chat", 0, text), change("chat", 1, Everything("chat", text)...))
 	pieces := []wire.Piece{{Kind: wire.Value, Text: text}, {Kind: wire.Raw, Text: text}}
 	t.equal("entry", must(s.Entries("chat", 1))[0].Text, text)
-	t.equal("text", must(s.Text("chat")), text+text)
+	t.equal("text", must(s.Text("chat")), []string{text, text})
 	t.equal("messages", must(s.Messages("chat", 0)), []gate.Message{{Text: text}})
 	t.equal("calls", must(s.Calls("chat", 0)), []gate.PastCall{{Call: must(s.Call("chat", "call")), Arguments: text}})
 	t.equal("call", must(s.Call("chat", "call")).Told, text)
@@ -71,7 +71,7 @@ func (t tester) roundTrip() {
 	arriving := gate.Call{Message: 3}
 	arriving.Call.ID = "arriving"
 	t.commit(change("chat", 2, gate.ClearText{}, gate.PutCall{Call: arriving}))
-	t.equal("cleared text", must(s.Text("chat")), "")
+	t.equal("cleared text", len(must(s.Text("chat"))), 0)
 	t.equal("a call with no arguments", must(s.Calls("chat", 1)), []gate.PastCall{{Call: arriving, Arguments: "{}"}})
 	_, err := s.Call("other", "call")
 	t.fails(err, store.ErrNotFound)
@@ -126,10 +126,10 @@ func (t tester) erasing() {
 	_, err = s.Pieces("chat", "digest", 0)
 	t.fails(err, store.ErrNotFound)
 	t.equal("what is left", []any{
-		len(must(s.Entries("chat", 9))), len(must(s.Messages("chat", 0))), len(must(s.Calls("chat", 0))), must(s.Text("chat")), must(s.Took("chat", "secret")),
-	}, []any{0, 0, 0, "", false})
+		len(must(s.Entries("chat", 9))), len(must(s.Messages("chat", 0))), len(must(s.Calls("chat", 0))), len(must(s.Text("chat"))), must(s.Took("chat", "secret")),
+	}, []any{0, 0, 0, 0, false})
 	t.equal("permissions", len(must(s.Permissions("ann", "chat"))), 1)
 	t.equal("log", t.records("chat"), []gate.Record{granted("lives on").(gate.Log).Record})
-	t.equal("another chat", []any{must(s.Text("other")), len(t.records("other")), len(t.records(""))}, []any{"keptkept", 1, 2})
+	t.equal("another chat", []any{must(s.Text("other")), len(t.records("other")), len(t.records(""))}, []any{[]string{"kept", "kept"}, 1, 2})
 	t.commit(Say("chat", 0, "afresh"))
 }

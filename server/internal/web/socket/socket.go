@@ -148,7 +148,7 @@ func (s *Server) greet(p *peer, r *http.Request) session {
 	joined, err := s.join(p, r, hello, err)
 	if problem, known := errors.AsType[words.Phrase](err); known {
 		p.send(wire.Marshal(wire.Event{
-			Type: wire.Refused, By: hello.ID, Problem: &problem, User: joined.user, Temporary: problem.Key == signInDown.Key,
+			Type: wire.Refused, By: hello.ID, Problem: &problem, User: joined.user, Temporary: problem.Key == signInDown.Key || problem.Key == runner.JournalKey,
 		}))
 	}
 	return joined

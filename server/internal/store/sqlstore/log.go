@@ -1,7 +1,6 @@
-package sqlite
+package sqlstore
 
 import (
-	"database/sql"
 	"errors"
 	"slices"
 
@@ -12,12 +11,16 @@ import (
 
 // Records visits the log from its start, or only one conversation's part of it. It reads in
 // short transactions, so a slow visitor does not hold up a running server.
-func (r *Reader) Records(conversation string, visit func(gate.Record) error) error {
+func (r Reader) Records(conversation string, visit func(gate.Record) error) error {
 	var last int64
+	which := `conversation = $2`
+	if conversation == "" {
+		which = `$2 = ''`
+	}
 	for {
 		var batch []gate.Record
-		var data sql.RawBytes
-		err := r.each(`SELECT n, data FROM log WHERE n > $1 AND $2 IN (conversation, '') ORDER BY n LIMIT 100`,
+		var data []byte
+		err := r.Each(`SELECT n, data FROM log WHERE n > $1 AND `+which+` ORDER BY n LIMIT 100`,
 			[]any{last, conversation}, []any{&last, &data}, func() error {
 				batch = append(batch, gate.Record{})
 				return store.Decode(data, &batch[len(batch)-1])
@@ -37,7 +40,7 @@ func (r *Reader) Records(conversation string, visit func(gate.Record) error) err
 	}
 }
 
-func (r *Reader) attachPayload(record *gate.Record) error {
+func (r Reader) attachPayload(record *gate.Record) error {
 	switch record.Kind {
 	case gate.Proposed, gate.Edited, gate.Allowed, gate.Denied, gate.Unasked:
 	default:
