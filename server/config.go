@@ -8,10 +8,14 @@ import (
 	"time"
 )
 
-// Config describes a Handler. Data, Agent, and one of User and SignInURL are required.
+// Config describes a Handler. It needs Data or Database, Agent, and one of User and SignInURL.
 type Config struct {
 	// Data is the folder of the journal. It is made if need be, and serves one Handler at a time.
-	Data  string
+	Data string
+	// Database, a postgres:// URL, keeps the journal in place of Data. Any number of Handlers may share it.
+	Database string
+	Limits   Limits
+
 	Agent Agent
 	Tools []Tool
 
@@ -63,8 +67,10 @@ type Config struct {
 
 func (c Config) check() error {
 	switch {
-	case c.Data == "":
-		return errors.New("server: Config.Data is empty; name a folder for the journal")
+	case c.Data == "" && c.Database == "":
+		return errors.New("server: Config.Data is empty; name a folder for the journal, or set Config.Database")
+	case c.Data == "" && c.Workspace != nil && c.Workspace.Dir == "":
+		return errors.New("server: Config.Workspace.Dir is empty, and there is no Config.Data to make a sample in")
 	case c.User != nil && c.SignInURL != "":
 		return errors.New("server: Config.User and Config.SignInURL each name the user; set one")
 	case c.User == nil && c.SignInURL == "":
@@ -74,5 +80,5 @@ func (c Config) check() error {
 	case c.MaxConnections < 0:
 		return errors.New("server: Config.MaxConnections is negative; leave it zero for the default")
 	}
-	return nil
+	return c.Limits.check()
 }

@@ -17,25 +17,27 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/hook"
 	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
-	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 	"github.com/yourcall/yourcall/server/internal/web/assets"
 	"github.com/yourcall/yourcall/server/internal/web/signin"
 	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
-// ErrDataInUse is wrapped by New's error when another Handler or process has Config.Data open.
-var ErrDataInUse = sqlite.ErrInUse
-
-// Handler serves /ws, /status, /yourcall.js and the widget's wasm. Mount it under a prefix with
+// Handler serves /ws, /status, /healthz, /yourcall.js and the widget's wasm. Mount it under a prefix with
 // http.StripPrefix.
 type Handler struct {
 	ws, status, widget http.Handler
-	close              func() error
+
+	journal  journal
+	gate     *runner.Pool
+	sockets  *socket.Server
+	stopping atomic.Bool
+	close    func() error
 }
 
 // closers holds what to close, in the order in which it was opened.
@@ -71,7 +73,7 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 		}
 		opened.add(signIn.Close)
 	}
-	g, err := openGate(ctx, config, hooks, opened)
+	g, book, err := openGate(ctx, config, hooks, opened)
 	if err != nil {
 		return nil, errors.Join(err, opened.closeAll())
 	}
@@ -83,47 +85,47 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 	hooks.Disconnect, hooks.Scenario = sockets.Disconnect, config.Agent.scenario
 	return &Handler{
 		ws: policy.Sockets(sockets), status: http.HandlerFunc(policy.Status), widget: assets.Handler(),
-		close: sync.OnceValue(opened.closeAll),
+		journal: book, gate: g, sockets: sockets, close: sync.OnceValue(opened.closeAll),
 	}, nil
 }
 
 // openGate opens the journal, the tools and the gate. It adds each to opened, even if it then fails.
-func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *closers) (*runner.Pool, error) {
+func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *closers) (_ *runner.Pool, book journal, err error) {
 	profile, err := jitter.Parse(config.Jitter)
 	if err != nil {
-		return nil, fmt.Errorf("server: Config.Jitter: %w", err)
+		return nil, book, fmt.Errorf("server: Config.Jitter: %w", err)
 	}
 	agent, suggestions := hooks.Source, hooks.Suggestions
 	if agent == nil {
 		if config.Agent.source == nil {
-			return nil, errors.New("server: Config.Agent is not set; use Live, Replay, or NewAgent with a function")
+			return nil, book, errors.New("server: Config.Agent is not set; use Live, Replay, or NewAgent with a function")
 		}
 		agent, suggestions = config.Agent.source(profile, config.Seed), config.Agent.suggestions
 	}
 
 	// The journal comes before the tools, so that a second server on its folder starts no MCP servers.
-	book, err := sqlite.Open(config.Data)
-	if err != nil {
-		return nil, err
+	if book, err = openJournal(ctx, config); err != nil {
+		return nil, book, err
 	}
 	opened.add(book.Close)
 	tools, err := openTools(ctx, config, opened)
 	if err != nil {
-		return nil, err
+		return nil, book, err
 	}
-	g, err := runner.Open(runner.Config{Store: book, Source: agent, Log: config.Log, Config: gate.Config{
-		Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, Descriptions: config.descriptions(),
-		AgentName: config.Agent.name, SkipConsent: config.Agent.skipConsent,
-		HasSystemPrompt: config.Agent.hasSystemPrompt, SendsUser: config.Agent.sendsUser, OffersOnlyPageTools: config.Agent.offersOnlyPageTools,
-		Expire: config.Expire, MaxSteps: config.MaxSteps, ContinueOnToolError: config.ContinueOnToolError, NoPermissions: hooks.NoPermissions,
-		MoreTools: tools.awaited(),
-	}})
+	g, err := runner.Open(runner.Config{Store: book.Store, Shared: book.shared, Source: agent, Log: config.Log,
+		Limits: config.Limits.ofRunner(), Keep: config.Limits.Keep, Config: gate.Config{
+			Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, Descriptions: config.descriptions(),
+			AgentName: config.Agent.name, SkipConsent: config.Agent.skipConsent,
+			HasSystemPrompt: config.Agent.hasSystemPrompt, SendsUser: config.Agent.sendsUser, OffersOnlyPageTools: config.Agent.offersOnlyPageTools,
+			Expire: config.Expire, MaxSteps: config.MaxSteps, ContinueOnToolError: config.ContinueOnToolError, NoPermissions: hooks.NoPermissions,
+			MoreTools: tools.awaited(),
+		}})
 	if err != nil {
-		return nil, err
+		return nil, book, err
 	}
 	opened.add(func() error { g.Close(); return nil })
 	tools.sendLateTo(g)
-	return g, nil
+	return g, book, nil
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -132,13 +134,11 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.ws.ServeHTTP(w, r)
 	case path == "/status":
 		h.status.ServeHTTP(w, r)
+	case path == "/healthz":
+		h.health(w, r)
 	case strings.HasPrefix(path, "/yourcall"):
 		h.widget.ServeHTTP(w, r)
 	default:
 		http.NotFound(w, r)
 	}
 }
-
-// Close closes the sockets, stops running tools and MCP servers, and closes the journal. A waiting
-// proposal stays open, and is there again for the next Handler with the same Data.
-func (h *Handler) Close() error { return h.close() }

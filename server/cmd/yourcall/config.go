@@ -19,7 +19,7 @@ const configVersion = "1"
 // flag has the key's name, with hyphens for underscores, unless flagOfKey says otherwise.
 var (
 	serverKeys = []string{
-		"listen", "origins", "token", "data", "mcp", "workspace", "allow_shell", "expire", "max_steps", "ping", "max_connections",
+		"listen", "origins", "token", "data", "database", "drain", "mcp", "workspace", "allow_shell", "expire", "max_steps", "ping", "max_connections",
 	}
 	agentKeys = []string{
 		"provider", "url", "model", "system", "max_tokens", "context_tokens", "stall", "record", "ag_ui_deny",
@@ -46,7 +46,7 @@ func (o *options) readConfig(flags *flag.FlagSet) error {
 	c := configFile{file, flags, map[string]bool{}}
 	flags.Visit(func(given *flag.Flag) { c.onCommandLine[given.Name] = true })
 
-	top := c.Root.Fields(append([]string{"version", "agent", "auth", "tools", "demo", "lab", "mimic"}, serverKeys...)...)
+	top := c.Root.Fields(append([]string{"version", "agent", "auth", "tools", "limits", "demo", "lab", "mimic"}, serverKeys...)...)
 	if version := top.Require("version"); version.Text() != configVersion {
 		version.Fail("this yourcall reads version %s of the file; write version: %[1]s, or upgrade yourcall", configVersion)
 	}
@@ -58,7 +58,7 @@ func (o *options) readConfig(flags *flag.FlagSet) error {
 	if shell := top.Get("allow_shell"); o.allowShell && o.workspace == "" {
 		shell.Fail("allow_shell needs workspace, which adds the built-in tools")
 	}
-	o.tools = readTools(top.Get("tools"))
+	o.tools, o.limits = readTools(top.Get("tools")), readLimits(top.Get("limits"))
 
 	agent := top.Require("agent").Fields(append([]string{"headers", "name", "consent"}, agentKeys...)...)
 	// An agent on the command line takes the place of the file's, and must not be sent its secrets.

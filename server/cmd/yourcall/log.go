@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"github.com/yourcall/yourcall/app/describe"
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/gate"
+	"github.com/yourcall/yourcall/server/internal/store"
+	"github.com/yourcall/yourcall/server/internal/store/postgres"
 	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 )
 
@@ -23,16 +26,20 @@ It works while the server runs.`
 func printLog(args []string, stdout, _ io.Writer) error {
 	f := flag.NewFlagSet("log", flag.ContinueOnError)
 	data := f.String("data", "", dataUsage)
+	database := f.String("database", "", "read the PostgreSQL database at this `URL` (default $"+databaseVariable+", unless --data is given)")
 	conversation := f.String("conversation", "", "print only the conversation with this `ID`")
+	user := f.String("user", "", "print only what belongs to the user of this `NAME`")
+	var since, until time.Time
+	f.Func("since", "print only what happened at or after this `TIME`: "+timeForms, timeFlag(&since))
+	f.Func("until", "print only what happened before this `TIME`", timeFlag(&until))
 	asJSON := f.Bool("json", false, "print one JSON object a line")
 	if err := parseFlags(f, args, aboutLog, stdout); err != nil {
 		return err
 	}
-	dir, err := dataFolder(*data)
-	if err != nil {
-		return err
+	if !until.IsZero() && !since.Before(until) {
+		return usageError{errors.New("--since must be earlier than --until")}
 	}
-	reader, err := sqlite.Read(dir)
+	reader, err := readJournal(*data, *database)
 	if err != nil {
 		return err
 	}
@@ -43,11 +50,43 @@ func printLog(args []string, stdout, _ io.Writer) error {
 		format = recordJSON
 	}
 	out := bufio.NewWriter(stdout)
-	err = reader.Records(*conversation, func(record gate.Record) error {
+	filter := store.Filter{Conversation: *conversation, User: *user, Since: since, Until: until}
+	err = reader.Records(filter, func(record gate.Record) error {
 		_, err := out.WriteString(format(record))
 		return err
 	})
 	return errors.Join(err, out.Flush())
+}
+
+func readJournal(data, database string) (store.Reader, error) {
+	if data != "" && database != "" {
+		return nil, usageError{errors.New("--data and --database each name the journal; give one")}
+	}
+	if url := databaseURL(database); url != "" && data == "" {
+		return postgres.Read(context.Background(), url)
+	}
+	dir, err := dataFolder(data)
+	if err != nil {
+		return nil, err
+	}
+	return sqlite.Read(dir)
+}
+
+const timeForms = "2026-01-31 (local midnight), 2026-01-31T09:30:00Z, or a time ago such as 2h or 7d"
+
+func timeFlag(into *time.Time) func(string) error {
+	return func(text string) (err error) {
+		if ago, err := parseAge(text); err == nil && ago >= 0 {
+			*into = time.Now().Add(-ago)
+			return nil
+		}
+		for _, layout := range []string{time.RFC3339, time.DateOnly} {
+			if *into, err = time.ParseInLocation(layout, text, time.Local); err == nil {
+				return nil
+			}
+		}
+		return errors.New("it must be like " + timeForms)
+	}
 }
 
 // forTerminal marks the characters that a terminal would obey or hide. Line ends stay.

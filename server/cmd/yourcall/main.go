@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/store/postgres"
 	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 )
 
@@ -26,6 +27,7 @@ var commands = []command{
 	{"serve", "serve the chat, with a replayed or a live agent", serve},
 	{"inspect", "print what a recorded stream says", inspect},
 	{"log", "print who answered what, and when", printLog},
+	{"copy", "copy a data folder's journal into PostgreSQL", copyJournal},
 	{"audit", "check the approval prompt of any chat page, with real keys", auditPage},
 	{"version", "print the version", printVersion},
 }
@@ -101,7 +103,7 @@ func parseFlags(flags *flag.FlagSet, args []string, about string, stdout io.Writ
 }
 
 func printVersion(args []string, stdout, _ io.Writer) error {
-	const about = "Prints the versions of the program, its wire protocol and its journal format."
+	const about = "Prints the versions of the program, its wire protocol, and its formats of a journal file and a database."
 	if err := parseFlags(flag.NewFlagSet("version", flag.ContinueOnError), args, about, stdout); err != nil {
 		return err
 	}
@@ -109,6 +111,6 @@ func printVersion(args []string, stdout, _ io.Writer) error {
 	if build, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = build.Main.Version
 	}
-	_, err := fmt.Fprintf(stdout, "yourcall %s (protocol %d, journal format %d)\n", name, wire.Version, sqlite.Format())
+	_, err := fmt.Fprintf(stdout, "yourcall %s (protocol %d, journal format %d, database format %d)\n", name, wire.Version, sqlite.Format(), postgres.Format())
 	return err
 }

@@ -33,7 +33,7 @@ Keys are read from OPENAI_API_KEY and ANTHROPIC_API_KEY.`
 
 // options are the flags of serve.
 type options struct {
-	addr, data, workspace, scenario, mcp string
+	addr, data, database, workspace, scenario, mcp string
 
 	jitter     jitter.Profile
 	seed       int64
@@ -48,8 +48,9 @@ type options struct {
 	configFile, signIn string
 	tools              map[string]server.ToolDescription
 	serves             extras
+	limits             server.Limits
 
-	expire, ping             time.Duration
+	expire, ping, drain      time.Duration
 	maxSteps, maxConnections int
 	continueOnToolError      bool
 }
@@ -65,6 +66,8 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.StringVar(&o.policy.Token, "token", "", "demand this `TOKEN` of every client (default $YOURCALL_TOKEN, or a new one if --addr needs it)")
 	f.Func("allow-origin", "let pages of this `ORIGIN` connect, as in https://app.example.com; may be repeated", o.policy.AllowOrigin)
 	f.StringVar(&o.data, "data", "", dataUsage)
+	f.StringVar(&o.database, "database", "", "keep the journal in the PostgreSQL database at this `URL`, which servers can share (default $"+databaseVariable+")")
+	f.DurationVar(&o.drain, "drain", 20*time.Second, "with --database, let running turns go on for this `DURATION` after SIGTERM")
 	f.StringVar(&o.workspace, "workspace", "", "let the built-in tools act in this `DIR` (default a sample, in the data folder)")
 	f.BoolVar(&o.allowShell, "allow-shell", false, "let run_command run what is allowed; a command is not confined to the workspace")
 	f.StringVar(&o.mcp, "mcp", "", "add the tools of the MCP servers in this mcpServers `FILE`")
@@ -165,7 +168,7 @@ func (o *options) agent() (server.Agent, error) {
 // config describes the chat that the flags ask for. The token and the data folder must be settled first.
 func (o *options) config(agent server.Agent, stderr io.Writer) server.Config {
 	config := server.Config{
-		Data: o.data, Agent: agent, Jitter: string(o.jitter), Seed: o.seed,
+		Data: o.data, Database: o.database, Limits: o.limits, Agent: agent, Jitter: string(o.jitter), Seed: o.seed,
 		Descriptions: o.tools, MCP: o.mcp, MCPLog: stderr,
 		User: server.TokenUser(o.policy.Token), AllowOrigins: o.policy.Origins(), CheckHost: !o.policy.AnyHost,
 		Expire: o.expire, MaxSteps: o.maxSteps, ContinueOnToolError: o.continueOnToolError, Ping: o.ping, MaxConnections: o.maxConnections,
@@ -182,6 +185,12 @@ func (o *options) config(agent server.Agent, stderr io.Writer) server.Config {
 }
 
 const dataUsage = "the `DIR` that holds the journal (default yourcall in the user's state folder)"
+
+// databaseVariable keeps a password off the command line.
+const databaseVariable = "YOURCALL_DATABASE"
+
+// databaseURL returns the URL that was given, or else the environment's.
+func databaseURL(given string) string { return cmp.Or(given, os.Getenv(databaseVariable)) }
 
 // dataFolder returns the folder that was given, or else the default.
 func dataFolder(given string) (string, error) {

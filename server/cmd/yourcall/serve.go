@@ -35,6 +35,7 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	}
 	o.policy.Token = cmp.Or(o.policy.Token, os.Getenv("YOURCALL_TOKEN"))
 	_ = os.Unsetenv("YOURCALL_TOKEN") // a command that inherited it could answer its own proposals
+	o.database = databaseURL(o.database)
 	if o.data, err = dataFolder(o.data); err != nil {
 		return err
 	}
@@ -72,9 +73,11 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, chat.Close()) }()
-	// Only now is the data folder this server's to write in.
-	if err := savePort(o.data, address.Port); err != nil {
-		config.Log.Warn("the port was not saved, so the next start may pick another", "error", err)
+	// Only now is the data folder this server's to write in. Servers with a database may all have the same.
+	if o.database == "" {
+		if err := savePort(o.data, address.Port); err != nil {
+			config.Log.Warn("the port was not saved, so the next start may pick another", "error", err)
+		}
 	}
 	routes := o.routes(chat, hooks.Scenario)
 	if o.serves.lab {
@@ -100,7 +103,9 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	if workspace, err := filepath.Abs(cmp.Or(o.workspace, filepath.Join(o.data, "workspace"))); err == nil && config.Workspace != nil {
 		fmt.Fprintln(stderr, "Tools act in", workspace)
 	}
-	fmt.Fprintln(stderr, "The journal is in", o.data)
+	if o.database == "" {
+		fmt.Fprintln(stderr, "The journal is in", o.data)
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- site.Serve(listener) }()
 	select {
@@ -108,6 +113,9 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 		return err
 	case <-ctx.Done():
 		stop() // a second signal ends the process at once
+		draining, cancel := context.WithTimeout(context.Background(), o.drain)
+		defer cancel()
+		_ = chat.Shutdown(draining) // its error is Close's, which is deferred
 		return nil
 	}
 }

@@ -148,7 +148,7 @@ func TestEveryFlagIsInTheHelpAndTheManual(t *testing.T) {
 			}
 		}
 	}
-	if _, version, _ := runCommand("--version"); !strings.Contains(version, "protocol 1, journal format 1") {
+	if _, version, _ := runCommand("--version"); !strings.Contains(version, "protocol 1, journal format 2") {
 		t.Errorf("the version is %q", version)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/store"
 	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
@@ -26,7 +27,7 @@ func (t *tab) expectOutcome(status wire.Status, cause string) {
 	t.w.equal("line", []any{step.Status, got}, []any{status, cause})
 	t.expectStored()
 	logged, started, ended := wire.Skipped, 0, 0
-	_ = t.w.book.Records("", func(r gate.Record) error {
+	_ = t.w.book.Records(store.Filter{}, func(r gate.Record) error {
 		if r.Call == step.Call.ID && r.Status != "" {
 			logged = r.Status
 		}

@@ -115,11 +115,24 @@ type Reader interface {
 	Permissions(owner, conversation string) ([]gate.Permission, error)
 	AllPermissions() ([]gate.Permission, error)
 
-	// Records visits the log from its start, or only one conversation's part of it, with each
-	// call's arguments and payload filled in. A slow visitor does not hold up a running server.
-	Records(conversation string, visit func(gate.Record) error) error
+	// Records visits the log from its start, with each call's arguments and payload filled in. A slow
+	// visitor does not hold up a running server.
+	Records(only Filter, visit func(gate.Record) error) error
 
 	Close() error
+}
+
+// Filter picks records of the log. A field that is zero picks all.
+type Filter struct {
+	Conversation, User string
+	// Since is the first time that is picked, and Until the first that is not.
+	Since, Until time.Time
+}
+
+// Picks reports whether a record passes.
+func (f Filter) Picks(r gate.Record) bool {
+	return (f.User == "" || f.User == r.User) && (f.Conversation == "" || f.Conversation == r.Conversation) &&
+		!r.Time.Before(f.Since) && (f.Until.IsZero() || r.Time.Before(f.Until))
 }
 
 // Decode reads the JSON that a store keeps of a value.

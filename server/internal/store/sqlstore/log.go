@@ -9,19 +9,19 @@ import (
 	"github.com/yourcall/yourcall/server/internal/store"
 )
 
-// Records visits the log from its start, or only one conversation's part of it. It reads in
-// short transactions, so a slow visitor does not hold up a running server.
-func (r Reader) Records(conversation string, visit func(gate.Record) error) error {
+// Records visits the log from its start. It reads in short transactions, so a slow visitor does not
+// hold up a running server.
+func (r Reader) Records(only store.Filter, visit func(gate.Record) error) error {
 	var last int64
 	which := `conversation = $2`
-	if conversation == "" {
+	if only.Conversation == "" {
 		which = `$2 = ''`
 	}
 	for {
 		var batch []gate.Record
 		var data []byte
 		err := r.Each(`SELECT n, data FROM log WHERE n > $1 AND `+which+` ORDER BY n LIMIT 100`,
-			[]any{last, conversation}, []any{&last, &data}, func() error {
+			[]any{last, only.Conversation}, []any{&last, &data}, func() error {
 				batch = append(batch, gate.Record{})
 				return store.Decode(data, &batch[len(batch)-1])
 			})
@@ -29,6 +29,9 @@ func (r Reader) Records(conversation string, visit func(gate.Record) error) erro
 			return err
 		}
 		for _, record := range batch {
+			if !only.Picks(record) {
+				continue
+			}
 			// The chat may have been deleted since the batch was read.
 			if err := r.attachPayload(&record); err != nil && !errors.Is(err, store.ErrNotFound) {
 				return err

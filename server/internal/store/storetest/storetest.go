@@ -97,7 +97,7 @@ func must[T any](value T, err error) T {
 }
 
 func (t tester) records(conversation string) (all []gate.Record) {
-	t.fails(t.store.Records(conversation, func(r gate.Record) error {
+	t.fails(t.store.Records(store.Filter{Conversation: conversation}, func(r gate.Record) error {
 		all = append(all, r)
 		return nil
 	}), nil)

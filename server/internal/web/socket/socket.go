@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strconv"
 	"sync"
@@ -55,10 +56,16 @@ type Server struct {
 	large    chan struct{} // a slot for each large request that is in memory
 
 	mu      sync.Mutex
-	peers   map[*peer]string // to the conversation, once it is known
+	peers   map[*peer]place
 	taken   int
 	closed  bool
 	serving sync.WaitGroup
+}
+
+// place is what a socket has joined, as far as that is known.
+type place struct {
+	conversation string
+	tab          *runner.Tab
 }
 
 // New makes a server.
@@ -68,7 +75,7 @@ func New(config Config) *Server {
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
 	config.RequestRate = cmp.Or(config.RequestRate, DefaultRequestRate)
 	return &Server{
-		config: config, peers: map[*peer]string{}, large: make(chan struct{}, largeRequests),
+		config: config, peers: map[*peer]place{}, large: make(chan struct{}, largeRequests),
 		upgrader: websocket.Upgrader{
 			HandshakeTimeout: helloTimeout, ReadBufferSize: 1024, WriteBufferSize: 16 << 10, WriteBufferPool: &sync.Pool{},
 			CheckOrigin: func(*http.Request) bool { return true },
@@ -96,7 +103,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			s.forget(p)
 		}
 	}()
-	if s.track(p, "") {
+	if s.track(p, place{}) {
 		current = s.greet(p, r)
 	}
 	if current.tab != nil {
@@ -121,10 +128,10 @@ func (s *Server) admit() bool {
 	return true
 }
 
-func (s *Server) track(p *peer, conversation string) bool {
+func (s *Server) track(p *peer, at place) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.peers[p] = conversation
+	s.peers[p] = at
 	return !s.closed
 }
 
@@ -163,8 +170,9 @@ func (s *Server) join(p *peer, r *http.Request, hello wire.Request, unreadable e
 	}
 	joined, err := s.identify(r, hello.Token)
 	if err == nil {
-		s.track(p, hello.Conversation)
+		s.track(p, place{conversation: hello.Conversation})
 		joined.tab, err = s.config.Gate.Join(joined.user, r.Header.Get("Origin"), hello.Conversation, p.send, runner.InPages(hello.Pages))
+		s.track(p, place{hello.Conversation, joined.tab})
 	}
 	return joined, err
 }
@@ -237,7 +245,21 @@ func (s *Server) Disconnect(conversation string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for p, joined := range s.peers {
-		if joined == conversation {
+		if joined.conversation == conversation {
+			p.cut()
+		}
+	}
+}
+
+// Shed takes no more sockets, and cuts those that can go on at another server: all but the ones whose
+// page has tools for a turn that is under way here.
+func (s *Server) Shed() {
+	s.mu.Lock()
+	s.closed = true
+	all := maps.Clone(s.peers)
+	s.mu.Unlock()
+	for p, joined := range all {
+		if joined.tab == nil || !joined.tab.Needed() {
 			p.cut()
 		}
 	}
