@@ -26,6 +26,7 @@ func fill(template, fallback, tool, arguments string) words.Phrase {
 	if message, ok := words.English().Messages[template]; ok {
 		key, template = template, message["other"]
 	}
+	template = Statement(template)
 	var fields []Field
 	if strings.Contains(template, "{") {
 		fields = Fields(arguments)
@@ -49,6 +50,18 @@ func fill(template, fallback, tool, arguments string) words.Phrase {
 		return words.New(key, pairs...)
 	}
 	return words.Plain(text)
+}
+
+// Statement takes the question mark off a sentence that was written as a question, since the dialog's
+// title adds its own. It is for a template, so that a value which ends in one keeps it.
+func Statement(template string) string {
+	template = strings.TrimSpace(template)
+	for _, mark := range []string{"?", "？", "؟"} {
+		if statement, asks := strings.CutSuffix(template, mark); asks {
+			return strings.TrimSpace(strings.TrimPrefix(statement, "¿"))
+		}
+	}
+	return template
 }
 
 // spaced turns get_weather and getWeather into "get weather".
@@ -114,7 +127,7 @@ func Call(id, tool, arguments string, effect wire.Effect, sentence string) wire.
 		Sentence: Sentence("", tool, ""), Doing: Doing("", tool, ""), Payload: Payload(arguments),
 	}
 	call.Pieces = len(call.Payload)
-	if sentence = strings.TrimSpace(sentence); sentence != "" {
+	if sentence = Statement(sentence); sentence != "" {
 		call.Sentence = words.Plain(Marked(sentence))
 	}
 	if problem, bad := Check(arguments).(words.Phrase); bad { //nolint:errorlint // never wrapped

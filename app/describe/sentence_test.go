@@ -14,6 +14,8 @@ func TestSentence(t *testing.T) {
 		{"Read {path}", "t", `{"path":"config/dev.env"}`, "Read config/dev.env"},
 		{"Pay {n} to {to}", "t", `{"to":"{n}","n":1.50}`, "Pay 1.50 to {n}"},
 		{"Run {cmd}", "t", `{"cmd":"ls\r\nrm\tx\u202e"}`, "Run ls↵rm x⟨U+202E⟩"},
+		{"Run {cmd}? ", "t", `{"cmd":"rm a?"}`, "Run rm a?"},
+		{"¿Leer {path}?", "t", `{"path":"a"}`, "Leer a"},
 		{"Read {path}", "t", `{"path":""}`, `Read ""`},
 		{"Read {path}", "read_file", `{}`, "Run the read file tool"},
 		{"Read {path}", "read_file", `{"path":"a","path":"b"}`, "Run the read file tool"},

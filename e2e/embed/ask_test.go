@@ -182,6 +182,27 @@ func TestAskDeniesBadInputAndSaysWhy(t *testing.T) {
 	h.Expect(asking...)
 }
 
+func TestAskStillAsksAboutABadlyDescribedCallAndWarns(t *testing.T) {
+	h := newHost(t)
+	h.openAsk(search)
+	h.Run(`void (window.warnings = [], console.warn = (...parts) => warnings.push(parts.join(" ")))`)
+	for _, test := range []struct{ fields, title, warning string }{
+		{`sentence: null, effect: null, prose: null`, "Run the wipe tool?", ""},
+		{`sentence: "Wipe the disk?"`, "Wipe the disk?", ""},
+		{`sentence: {en: "Wipe"}`, "Run the wipe tool?", "sentence must be a string"},
+		{`effect: "delete"`, "Run the wipe tool?", `"wipe", since effect must be one of reads, changes, sends, deletes, spends: delete`},
+	} {
+		h.ask(`[{id: "a", name: "wipe", ` + test.fields + `}]`)
+		h.Expect(FocusOn("Deny"), Titled(test.title))
+		h.Press(Escape)
+		h.verdicts(no)
+		h.Expect(Closed)
+		if got := Eval[string](h.Chat, `warnings.splice(0).join()`); !strings.Contains(got, test.warning) || test.warning == "" && got != "" {
+			t.Errorf("%s: the warning is %q, want %q", test.fields, got, test.warning)
+		}
+	}
+}
+
 func TestAskInsideTheHostsModal(t *testing.T) {
 	h := newHost(t)
 	h.openAsk(strings.Replace(modal, "CONTENT", "", 1))

@@ -3,7 +3,10 @@ package embed_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	. "github.com/yourcall/yourcall/e2e/drive"
 )
@@ -104,4 +107,59 @@ func TestPartOfTheCatalogueIsReplacedAndABadOneRefused(t *testing.T) {
 		`["message \"a\"", "message \"a\"", "message \"a\"", "messages", "messages"]`)
 	propose(h.Chat)
 	h.Expect(Status("One <b>thing</b>."))
+}
+
+// passesAxe checks the widget with axe-core, and saves a screenshot if SCREENSHOTS names a folder.
+func (h *host) passesAxe(name string) {
+	h.t.Helper()
+	axe, err := os.ReadFile(NodeModule(h.t, "axe-core/axe.min.js"))
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
+		h.Screenshot(filepath.Join(folder, name+".png"))
+	}
+	if !Eval[bool](h.Chat, `"axe" in window`) {
+		h.Do(chromedp.Evaluate[chromedp.Void](string(axe)))
+	}
+	h.is(`axe.run(host).then(({violations}) => violations.map(v => v.id + " in `+name+`: " + v.nodes[0].failureSummary))`, `[]`)
+}
+
+func TestTheOtherColoursSuitTheOneThatThePageSets(t *testing.T) {
+	h := newHost(t)
+	suits := func(visitor, style, scheme string) {
+		t.Helper()
+		h.Display(320, 640, "prefers-color-scheme", visitor, "prefers-reduced-motion", "reduce")
+		h.Run(fmt.Sprintf(`void (document.body.style = %q)`, style))
+		h.Until(fmt.Sprintf(`getComputedStyle(root.querySelector(".yc")).colorScheme === %q`, scheme))
+	}
+	release := h.early(element)
+	suits("dark", "--yourcall-background: #fff", "light")
+	release(true)
+	h.Expect(Connected)
+	propose(h.Chat)
+	h.passesAxe("white-in-dark-mode")
+	suits("light", "--yourcall-background: oklch(0.2 0.05 260)", "dark")
+	h.passesAxe("navy-in-light-mode")
+	suits("dark", "--yourcall-text: #111", "light")
+	suits("light", "--yourcall-background: transparent", "light dark")
+	suits("dark", "--yourcall-surface: #eee", "light")
+	suits("dark", "--yourcall-background: light-dark(#fff, #000)", "dark")
+	suits("light", "--yourcall-background: light-dark(#fff, #000)", "light")
+	suits("light", "--yourcall-background: #888; --yourcall-color-scheme: dark", "dark")
+}
+
+func TestTheChatFitsABoxOfFixedHeight(t *testing.T) {
+	h := newHost(t)
+	h.open(`<div id="box">` + element + `</div>`)
+	h.Display(320, 1000)
+	for _, test := range [][2]string{
+		{"", "640"}, {"height: 900px", "640"}, {"--yourcall-height: 100px", "320"}, {"height: 900px; --yourcall-height: 100%", "900"},
+		{"height: 400px", "400"}, {"height: 400px; display: flex; flex-direction: column", "400"}, {"height: 400px; display: grid; grid-template-rows: minmax(0, 1fr)", "400"},
+		{"height: 260px", "260"},
+	} {
+		h.Run(fmt.Sprintf(`void (box.style = %q)`, test[0]))
+		h.is(fmt.Sprintf(`[%q, root.querySelector(".yc").offsetHeight, box.scrollHeight <= box.clientHeight]`, test[0]), fmt.Sprintf(`[%q, %s, true]`, test[0], test[1]))
+	}
+	h.passesAxe("short-box")
 }

@@ -1,6 +1,7 @@
 // ask(): the approval dialog alone, for a chat that has its own transcript and backend.
 import { checkMessages } from "./element.js";
-import { attachRoot, instantiate } from "./runtime.js";
+import { attachRoot } from "./root.js";
+import { instantiate } from "./runtime.js";
 
 /** @typedef {import("../npm/yourcall.js").AskCall} AskCall */
 /** @typedef {import("../npm/yourcall.js").AskOptions} AskOptions */
@@ -71,11 +72,21 @@ export async function ask(calls, options) {
  * @param {AskCall} call
  * @param {boolean} fixed whether to leave Edit out
  */
-function copyCall({ id, name, arguments: args = {}, effect, sentence = "", prose = [] }, fixed) {
+function copyCall({ id, name, arguments: args = {}, effect, sentence, prose }, fixed) {
+  prose ??= [];
   if (id == null || typeof name !== "string" || !name) throw new TypeError("each call needs an id and a name");
   if (!Array.isArray(prose) || prose.some((item) => typeof item !== "string")) throw new TypeError("prose must be a list of argument names");
   const text = typeof args === "string" ? args.trim() ? args : "{}" : JSON.stringify(args, rejectNonJSON);
-  return { name, arguments: text, effect: effect && effects.includes(effect) ? effect : "", sentence: `${sentence}`, prose: [...prose], fixed };
+  // A fault in how a call is described is no reason to deny it.
+  const ignore = (/** @type {unknown} */ value, /** @type {string} */ rule) => {
+    if (value != null && value !== "") console.warn(`yourcall: ask() ignores a value of the call "${name}", since ${rule}:`, value);
+    return "";
+  };
+  return {
+    name, arguments: text, prose: [...prose], fixed,
+    effect: effects.includes(/** @type {string} */ (effect)) ? effect : ignore(effect, `effect must be one of ${effects.join(", ")}`),
+    sentence: typeof sentence === "string" ? sentence : ignore(sentence, "sentence must be a string"),
+  };
 }
 
 /**

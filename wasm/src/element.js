@@ -1,6 +1,7 @@
 // <yourcall-chat>: loads the Go program and forwards attributes and methods to it.
 import { wasmURL } from "./built.js";
-import { attachRoot, compile, instantiate } from "./runtime.js";
+import { attachRoot } from "./root.js";
+import { compile, instantiate } from "./runtime.js";
 import { replaceKeepingDraft, draftIn, Shell } from "./shell.js";
 import { register } from "./tools.js";
 
@@ -206,12 +207,21 @@ export class YourcallChat extends Base {
     this.#api?.tools([...this.#tools.values()]);
   }
 
+  /** The server's absolute address. One that is malformed stays as it is, and the program says so. */
+  #address() {
+    const server = this.server || "/";
+    try {
+      return new URL(server, document.baseURI).href;
+    } catch {
+      return server;
+    }
+  }
+
   #configure() {
     const get = (/** @type {string} */ name) => this.getAttribute(name) ?? "";
-    const server = get("server") || "/";
     this.#shell?.translate({ ...this.#messages, ...(get("agent-name") && { agent: get("agent-name") }) });
     this.#api?.configure(JSON.stringify({
-      Server: URL.canParse(server, document.baseURI) ? new URL(server, document.baseURI).href : server,
+      Server: this.#address(),
       Conversation: get("conversation"),
       Token: get("token"),
       Name: this.#name,

@@ -3,7 +3,9 @@
 // go-app takes over the page that it runs in: it replaces the body's first child, sets
 // window.onclick and clears keys from localStorage. Here its "window" is a plain object and its
 // "body" is the element's shadow root, so the host page is out of its reach.
-import { newGo, style, wasmURL } from "./built.js";
+import { newGo, wasmURL } from "./built.js";
+import { completeStyle } from "./root.js";
+import { createTextNode } from "./text.js";
 
 /**
  * Each function returns an error's text, or null.
@@ -12,9 +14,6 @@ import { newGo, style, wasmURL } from "./built.js";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
-/** All roots share it. It has only an empty chat's rules, until the first program brings the rest. @type {CSSStyleSheet} */
-let sheet;
-let sheetIsWhole = false;
 
 /** @returns {Promise<WebAssembly.Module>} */
 export function compile() {
@@ -22,21 +21,6 @@ export function compile() {
     compiled = undefined;
     throw error;
   }));
-}
-
-/**
- * @param {HTMLElement} host
- * @returns {ShadowRoot}
- */
-export function attachRoot(host) {
-  if (!sheet) {
-    sheet = new CSSStyleSheet();
-    sheet.replaceSync(style);
-  }
-  const root = host.attachShadow({ mode: "open" });
-  // A strict content security policy blocks <style>, but not this.
-  root.adoptedStyleSheets = [sheet];
-  return root;
 }
 
 /**
@@ -56,7 +40,7 @@ export async function instantiate(host, dialogOnly, onExit) {
     document: {
       body: host.shadowRoot,
       createElement: document.createElement.bind(document),
-      createTextNode: document.createTextNode.bind(document),
+      createTextNode,
     },
   };
   const go = newGo(scope);
@@ -70,8 +54,7 @@ export async function instantiate(host, dialogOnly, onExit) {
       onExit();
     });
     if (!scope.api) throw new Error("the program did not start");
-    if (!sheetIsWhole) sheet.replaceSync(`${scope.style}`);
-    sheetIsWhole = true;
+    completeStyle(`${scope.style}`);
     return /** @type {API} */ (scope.api);
   };
 }

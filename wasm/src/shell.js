@@ -29,6 +29,7 @@ export class Shell {
     root.querySelector("[data-do=send]")?.addEventListener("click", () => this.#holdMessage());
     draft.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+      if (matchMedia("(pointer: coarse)").matches && !event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       this.#holdMessage();
     });

@@ -27,7 +27,7 @@ func (m *Model) composer() ui.UI {
 	}
 	// The field has no bound text: go-app would move the caret, and cannot clear it.
 	return el("div", attrs{"class", "yc-composer", "part", "composer"},
-		el("textarea", attrs{"class", "yc-draft", "part", "draft", "rows", "1", "dir", "auto", "enterkeyhint", "send",
+		el("textarea", attrs{"class", "yc-draft", "part", "draft", "rows", "1", "dir", "auto",
 			"aria-label", m.Say("composer.name"), "placeholder", m.Say("composer.hint"),
 			"readonly", textIf(readOnly, "true"), "aria-disabled", unavailable(readOnly),
 			"aria-describedby", description}),

@@ -34,7 +34,7 @@ func (c *composer) listen(controls *controls) {
 			// A go-app host draws too late for this very key.
 			c.field.Set("readOnly", c.model.Machine.ReadOnly())
 		}
-		if event.Get("key").String() != "Enter" || event.Get("shiftKey").Bool() || composing(event) {
+		if event.Get("key").String() != "Enter" || composing(event) || c.breaksLine(event) {
 			return
 		}
 		event.Call("preventDefault")
@@ -44,6 +44,39 @@ func (c *composer) listen(controls *controls) {
 	})
 	c.on(c.field, "input", func(ui.Value) { c.textChanged() })
 	c.on(c.window, "pagehide", func(ui.Value) { c.save() })
+	c.refuseFiles()
+}
+
+// breaksLine reports whether an Enter is for a new line. A phone's keyboard has no Shift+Enter, so there
+// Return is, unless the field's description has just said that it opens the question.
+func (c *composer) breaksLine(event ui.Value) bool {
+	if event.Get("shiftKey").Bool() {
+		return true
+	}
+	plain := !event.Get("ctrlKey").Bool() && !event.Get("metaKey").Bool()
+	return plain && c.model.Machine.State != machine.AwaitingReview && c.window.Call("matchMedia", "(pointer: coarse)").Get("matches").Bool()
+}
+
+// refuseFiles says that files are not taken. A browser would ignore a pasted one, and open a dropped one.
+func (c *composer) refuseFiles() {
+	holds := func(transfer ui.Value, kind string) bool {
+		return transfer.Truthy() && transfer.Get("types").Call("includes", kind).Bool()
+	}
+	c.on(c.root, "paste", func(event ui.Value) {
+		// An office program copies text together with a picture of it.
+		if pasted := event.Get("clipboardData"); holds(pasted, "Files") && (!holds(pasted, "text/html") || !holds(pasted, "text/plain")) {
+			c.post(machine.Told{Key: "status.no_files"})
+		}
+	})
+	for _, name := range []string{"dragover", "drop"} {
+		c.on(c.root, name, func(event ui.Value) {
+			if holds(event.Get("dataTransfer"), "Files") && !event.Get("defaultPrevented").Bool() {
+				if event.Call("preventDefault"); name == "drop" {
+					c.post(machine.Told{Key: "status.no_files"})
+				}
+			}
+		})
+	}
 }
 
 // printable reports whether a key types something other than a space, or begins to.
@@ -98,7 +131,7 @@ const editable = `:read-write, select, iframe`
 // wouldInterrupt reports whether a dialog that opened now would take keys that are meant for something
 // else. So would one in a chat that the host has hidden: unseen, it still makes the page inert.
 func (c *composer) wouldInterrupt() bool {
-	if c.model.Machine.TypesAhead() && c.text() != "" || !c.root.Call("checkVisibility").Bool() {
+	if c.model.Machine.TypesAhead() && c.text() != "" || !isRendered(c.root) {
 		return true
 	}
 	active := c.deepFocus()

@@ -63,7 +63,7 @@ func (d *dialog) observe() {
 // placeAllow sets Allow beside Deny when all of the content is on screen. Otherwise Allow stays at the
 // end of what scrolls, so that the way to it leads through the payload.
 func (d *dialog) placeAllow() {
-	if d.isOpen && !d.element.Call("checkVisibility").Bool() {
+	if d.isOpen && !isRendered(d.element) {
 		// The host has hidden the widget. Left open, the dialog would keep the whole page inert.
 		d.post(machine.Denied{})
 		return

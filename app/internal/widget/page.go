@@ -182,6 +182,14 @@ func (p *page) anyFocus() bool {
 	return active.Truthy() && !active.Equal(p.document.Get("body"))
 }
 
+// isRendered reports whether the page gives an element a box. Safari before 17.4 has no checkVisibility.
+func isRendered(element ui.Value) bool {
+	if element.Get("checkVisibility").Truthy() {
+		return element.Call("checkVisibility").Bool()
+	}
+	return element.Call("getClientRects").Length() > 0
+}
+
 func (p *page) language() string {
 	if holder := p.host.Call("closest", "[lang]"); holder.Truthy() {
 		return holder.Get("lang").String()

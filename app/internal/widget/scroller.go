@@ -70,8 +70,13 @@ func (s *scroller) follow() {
 	}
 }
 
+// resume follows the stream again, from the next draw on.
+func (s *scroller) resume() {
+	s.following, s.model.ScrolledUp, s.top = true, false, 0
+}
+
 func (s *scroller) jumpToLatest() {
-	s.following, s.model.ScrolledUp = true, false
+	s.resume()
 	s.follow()
 	s.changed()
 }
@@ -81,10 +86,7 @@ func (s *scroller) trim(entries []wire.Entry) {
 	if !slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Kind == wire.UserEntry }) {
 		return
 	}
-	if s.notePosition(); s.focused().Equal(s.find(".yc-draft")) {
-		s.following, s.model.ScrolledUp = true, false
-	}
-	if s.following && !s.element.Call("matches", ":focus-within").Bool() {
+	if s.notePosition(); s.following && !s.element.Call("matches", ":focus-within").Bool() {
 		s.model.Transcript.Trim()
 		s.model.EarlierAsked = false
 	}

@@ -78,7 +78,9 @@ func (w *Widget) post(event machine.Event) {
 	for _, effect := range effects {
 		switch effect := effect.(type) {
 		case machine.Request:
-			w.link.send(effect.Request)
+			if w.link.send(effect.Request); effect.Type == wire.Send {
+				w.scroller.resume()
+			}
 		case machine.Redial:
 			w.link.redial()
 		case machine.StoreRefusals:

@@ -68,8 +68,9 @@ func (t *Tool) fill(templates, fields map[string]string, spend string, otherwise
 	if len(templates) == 0 {
 		return otherwise
 	}
-	sentence, complete := words.Phrase{In: templates, Args: map[string]string{}}, true
-	for _, template := range templates {
+	sentence, complete := words.Phrase{In: map[string]string{}, Args: map[string]string{}}, true
+	for language, template := range templates {
+		sentence.In[language] = describe.Statement(template)
 		words.Fill(template, func(name string) (string, bool) {
 			value, given := fields[name]
 			sentence.Args[name], complete = describe.Line(value), complete && given
@@ -86,7 +87,7 @@ func (t *Tool) fill(templates, fields map[string]string, spend string, otherwise
 		sentence.Parts = map[string]words.Phrase{t.Amount: words.Money(spend, currency)}
 		sentence.Args[t.Amount] = sentence.Parts[t.Amount].Text
 	}
-	sentence.Text = words.Fill(inEnglish(templates), func(name string) (string, bool) { return sentence.Args[name], true })
+	sentence.Text = words.Fill(inEnglish(sentence.In), func(name string) (string, bool) { return sentence.Args[name], true })
 	return sentence
 }
 
