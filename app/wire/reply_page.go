@@ -1,5 +1,7 @@
 package wire
 
+import "slices"
+
 // ReplyPage is one page of the reply, or the reasoning, at entry N.
 type ReplyPage struct {
 	N      int    `json:"n"`
@@ -14,11 +16,19 @@ type SourcePart struct {
 	Last bool   `json:"last,omitempty"`
 }
 
-// CountNodes counts nodes with all that is in them. The cost of drawing them grows with that number.
-func CountNodes(nodes []Node) int {
-	count := len(nodes)
+// Equal reports whether two nodes are the same, with all that is in them.
+func (n Node) Equal(other Node) bool {
+	return n.Tag == other.Tag && n.Text == other.Text && n.Attr == other.Attr && n.Dir == other.Dir && n.Continues == other.Continues &&
+		slices.EqualFunc(n.Children, other.Children, Node.Equal)
+}
+
+// AppendCode adds to parts each pre among nodes, at any depth. A WantCode counts them in this order.
+func AppendCode(parts, nodes []Node) []Node {
 	for _, node := range nodes {
-		count += CountNodes(node.Children)
+		if node.Tag == "pre" {
+			parts = append(parts, node)
+		}
+		parts = AppendCode(parts, node.Children)
 	}
-	return count
+	return parts
 }

@@ -55,12 +55,13 @@ turns:
 - {when: mixed, steps: [{calls: [*a, &search {tool: search_docs, arguments: {query: x}}]}]}
 - {when: break, steps: [{calls: [{tool: read_file, arguments: {path: missing.txt}}]}, {say: [Trying again, pause: 1h]}]}
 - {when: wrong, steps: [{calls: [{tool: write_file, arguments: {path: 7}}], denied: [{say: [Sorry, pause: 1h]}]}, {say: [Sorry, pause: 1h]}]}
+- {when: pages, steps: [{say: ["PAGES"], chunk: 8000}]}
 - {when: many, steps: [{calls: [SEARCHES]}]}
 `
 
 func scripted(more ...string) func(*testing.T) []string {
 	return func(t *testing.T) []string {
-		text := strings.Replace(script, "SEARCHES", strings.Repeat("*search, ", 52), 1)
+		text := strings.NewReplacer("SEARCHES", strings.Repeat("*search, ", 52), "PAGES", strings.Repeat("word ", 17_000)).Replace(script)
 		return append([]string{"--allow-shell", "--scenario", Script(t, text)}, more...)
 	}
 }
@@ -121,6 +122,8 @@ func (r *rig) typeIn(field, text string) {
 func nothing(*rig) {}
 
 func greeted(r *rig) { r.say("hello", "idle") }
+
+func paged(r *rig) { r.say("pages", "idle") }
 
 func streaming(r *rig) { r.say("story", "streaming") }
 
@@ -212,6 +215,8 @@ var controls = []control{
 	{name: "Undo", kind: "undo", reach: allowed("three", "idle"), then: shows("Undone"), asks: "undo", changes: "a.txt"},
 	{name: "Copy reply", kind: "copy", reach: greeted},
 	{name: "Copy code", kind: "copy-code", reach: greeted},
+	{name: "Last page", kind: "turn", target: the("[data-id=last]"), reach: paged, then: shows("Page 3 of 3")},
+	{name: "Continue on the next page", kind: "read-on", reach: paged, then: shows("Page 2 of 3")},
 	{name: "Show earlier messages", kind: "earlier", reach: func(r *rig) { r.say("many", "idle"); greeted(r) }, then: shows("many")},
 	{name: "Jump to latest", kind: "latest", reach: func(r *rig) {
 		drafting(func(r *rig) { allowed("three", "idle")(r); greeted(r); greeted(r); greeted(r) })(r)

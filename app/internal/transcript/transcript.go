@@ -16,10 +16,17 @@ type Entry struct {
 	// BlockVersions never decreases along Blocks, since only a reply's tail is ever replaced.
 	BlockVersions []int
 
+	// Page is the one that Blocks belong to, if the entry has Pages. Wanted is the one that is to be shown.
+	Page, Wanted int
+
 	deltas []string
+	// waiting has the blocks after Blocks, which are not drawn yet.
+	waiting []wire.Node
+	// outdated means that the Wanted page must be asked for, and full that Page can grow no more.
+	outdated, full bool
 }
 
-// Markdown returns a reply's source.
+// Markdown returns the source of a reply of one page.
 func (e *Entry) Markdown() string { return e.Text + strings.Join(e.deltas, "") }
 
 // Transcript is a run of consecutive entries that ends with the latest.
@@ -93,18 +100,25 @@ func (t *Transcript) Step(call string) *wire.Step {
 }
 
 func (t *Transcript) entryOf(call string) *Entry {
-	for _, entry := range slices.Backward(t.entries) {
-		if entry.Step != nil && entry.Step.Call.ID == call {
-			return entry
-		}
-	}
-	return nil
+	return t.latest(func(e *Entry) bool { return e.Step != nil && e.Step.Call.ID == call })
 }
 
 func (t *Transcript) withVersion(entries []wire.Entry) []*Entry {
 	out := make([]*Entry, len(entries))
 	for i, entry := range entries {
-		out[i] = &Entry{Entry: entry, Version: t.changes, BlockVersions: slices.Repeat([]int{t.changes}, len(entry.Blocks))}
+		e := &Entry{Entry: entry, Version: t.changes, outdated: entry.Pages > 0}
+		if old := t.At(entry.N); old != nil { // a reconnection keeps the reader's place
+			e.Blocks, e.BlockVersions, e.waiting = old.Blocks, old.BlockVersions, old.waiting
+			if entry.Pages > old.Wanted {
+				e.Page, e.Wanted = old.Page, old.Wanted
+			}
+		} else {
+			e.Blocks = nil
+		}
+		if entry.Pages == 0 {
+			e.setBlocks(entry.Blocks, t.changes)
+		}
+		out[i] = e
 	}
 	return out
 }
@@ -129,12 +143,13 @@ func (t *Transcript) addText(text wire.Text) {
 	if entry == nil {
 		return
 	}
-	at := min(max(text.At, 0), len(entry.Blocks))
-	entry.Version, entry.deltas, entry.Unfinished = t.changes, append(entry.deltas, text.Delta), text.Unfinished
-	entry.Blocks, entry.BlockVersions = append(entry.Blocks[:at], text.Blocks...), entry.BlockVersions[:at]
-	for range text.Blocks {
-		entry.BlockVersions = append(entry.BlockVersions, t.changes)
+	if entry.Version, entry.Unfinished = t.changes, text.Unfinished; text.Pages > 0 {
+		entry.Pages, entry.Ending, entry.Text, entry.deltas = text.Pages, text.Ending, "", nil
+		entry.outdated = entry.outdated || !entry.full
+		return
 	}
+	entry.deltas = append(entry.deltas, text.Delta)
+	entry.replaceBlocks(text.At, text.Blocks, t.changes)
 }
 
 func (t *Transcript) addPart(part wire.Part) {

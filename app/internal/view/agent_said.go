@@ -35,8 +35,8 @@ func (m *Model) replyBeforeProposal() []wire.Node {
 	first, end := m.Transcript.Bounds()
 	for n := end - 1; n >= first; n-- {
 		switch entry := m.Transcript.At(n); {
-		case entry.Kind == wire.ReplyEntry && len(entry.Blocks) > 0:
-			return entry.Blocks
+		case entry.Kind == wire.ReplyEntry && len(entry.Blocks)+entry.Pages > 0:
+			return entry.LastBlocks()
 		case entry.Kind == wire.UserEntry, entry.Step != nil && wasAsked(entry.Step):
 			return nil
 		}

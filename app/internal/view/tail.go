@@ -29,6 +29,9 @@ func (m *Model) UpdateTail() bool {
 	if t.group == nil || t.version != m.Version || t.entry != end-1 || m.Transcript.Version(first, t.entry) > t.entryVersion {
 		return false
 	}
+	if m.Transcript.At(t.entry).Pages > 0 { // its pager changes too
+		return false
+	}
 	versions := m.Transcript.At(t.entry).BlockVersions
 	if len(versions) <= t.from || len(versions) > t.from+blockSpans[1] || t.from > 0 && versions[t.from-1] > t.entryVersion {
 		return false

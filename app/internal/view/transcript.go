@@ -59,9 +59,9 @@ func (m *Model) entry(n int) ui.UI {
 		return el("div", attrs{"class", "yc-entry yc-user", "part", "message user"},
 			text("h2", "yc-hidden", m.Say("transcript.you")), el("p", attrs{"dir", "auto"}, ui.Text(entry.Text)))
 	case entry.Kind == wire.ReplyEntry:
-		return el("div", attrs{"class", "yc-entry yc-reply", "class", textIf(len(entry.Blocks) > longList, "yc-long"), "part", "message reply"},
+		return el("div", attrs{"class", "yc-entry yc-reply", "class", textIf(len(entry.Blocks) > longList, "yc-long"), "part", "message reply", "data-n", strconv.Itoa(n)},
 			m.memo("who", 0, func() ui.UI { return text("h2", "yc-who", m.agent("agent")) }),
-			m.rows(m.blocks(n)),
+			m.pager(entry), m.rows(m.blocks(n)), m.readOn(entry),
 			when(entry.Unfinished != nil, func() ui.UI { return text("p", "yc-unfinished", m.Catalogue.Say(*entry.Unfinished)) }),
 			m.memo("copy", 0, func() ui.UI {
 				return button("copy", m.Say("copy"), "class", "yc-quiet yc-copy", "data-id", strconv.Itoa(n), "aria-label", m.Say("copy.reply"))

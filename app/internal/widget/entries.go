@@ -1,18 +1,17 @@
 package widget
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/transcript"
 	"github.com/yourcall/yourcall/app/wire"
 )
 
 // handleEntries handles the controls in the transcript: suggestions, a call's line, Undo and Copy.
-func handleEntries(e *env, c *controls, prose *prose) {
+func handleEntries(e *env, c *controls, prose *prose, pages *pages) {
 	c.handle("suggest", func(p press) { e.post(machine.Posted{Text: p.id}) })
 	// Orca stays in focus mode on a summary that Tab has reached, and leaves Down Arrow to the page.
 	e.on(e.find(".yc-log"), "keydown", func(event ui.Value) {
@@ -26,33 +25,30 @@ func handleEntries(e *env, c *controls, prose *prose) {
 			e.post(machine.SideRequest{Request: wire.Request{Type: wire.Undo, Call: p.id}, Done: "status.undone"})
 		}
 	})
-	c.handle("copy", func(p press) {
-		n, _ := strconv.Atoi(p.id)
-		copyText(e, prose, p.button, e.model.Transcript.At(n).Markdown())
-	})
-	c.handle("copy-code", func(p press) { copyText(e, prose, p.button, codeBlock(p.button)) })
-}
-
-// codeBlock returns the whole of the code block that a button is in, however many parts it is cut into.
-func codeBlock(button ui.Value) string {
-	own := button.Call("closest", ".yc-code")
-	parts := button.Call("closest", ".yc-entry").Call("querySelectorAll", ".yc-code")
-	var code strings.Builder
-	found := false
-	for i := range parts.Length() {
-		part := parts.Index(i)
-		if found && part.Call("querySelector", "button").Truthy() {
-			break
-		}
-		if found = found || part.Equal(own); found {
-			code.WriteString(part.Get("lastChild").Get("textContent").String())
-		}
+	// copyOf copies the text at hand, or asks for it if the reply has several pages.
+	copyOf := func(button ui.Value, entry *transcript.Entry, request wire.Request, text func() string) {
+		request.Entry, request.Page = entry.N, entry.Page
+		writeClipboard(e, prose, button, func(clipboard ui.Value) ui.Value {
+			if entry.Pages == 0 {
+				return clipboard.Call("writeText", text())
+			}
+			// The write must begin during the press, so it is given a promise of the text.
+			return clipboard.Call("write", []any{e.window.Get("ClipboardItem").New(map[string]any{"text/plain": pages.read(request)})})
+		})
 	}
-	return code.String()
+	c.handle("copy", func(p press) {
+		entry := entryAround(e, p.button)
+		copyOf(p.button, entry, wire.Request{Type: wire.WantSource}, entry.Markdown)
+	})
+	c.handle("copy-code", func(p press) {
+		entry, parts := entryAround(e, p.button), p.button.Call("closest", ".yc-entry").Call("querySelectorAll", ".yc-code")
+		index := e.window.Get("Array").Call("from", parts).Call("indexOf", p.button.Call("closest", ".yc-code")).Int()
+		copyOf(p.button, entry, wire.Request{Type: wire.WantCode, From: index}, func() string { return entry.Code(index) })
+	})
 }
 
-// copyText writes to the clipboard. The outcome is spoken, and shown on the button for a moment.
-func copyText(e *env, prose *prose, button ui.Value, text string) {
+// writeClipboard has write start a write. The outcome is spoken, and shown on the button for a moment.
+func writeClipboard(e *env, prose *prose, button ui.Value, write func(clipboard ui.Value) (promise ui.Value)) {
 	report := func(_ ui.Value, ok bool) {
 		sentence := e.model.Say("copy.failed")
 		if ok {
@@ -62,9 +58,8 @@ func copyText(e *env, prose *prose, button ui.Value, text string) {
 		button.Call("setAttribute", "data-result", sentence)
 		e.after(2*time.Second, func() { button.Call("removeAttribute", "data-result") })
 	}
-	if clipboard := e.window.Get("navigator").Get("clipboard"); clipboard.Truthy() {
-		e.await(clipboard.Call("writeText", text), report)
-	} else {
+	// Only a secure page has a clipboard.
+	if !attempt(func() { e.await(write(e.window.Get("navigator").Get("clipboard")), report) }) {
 		report(nil, false)
 	}
 }

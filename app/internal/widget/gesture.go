@@ -13,7 +13,7 @@ import (
 
 const (
 	pressable  = `button, a[href], summary, label, input, textarea, select, [role=button]`
-	repeatable = `summary, [aria-expanded], [data-do=earlier], textarea, input:not([type=checkbox]), :checked`
+	repeatable = `summary, [aria-expanded], [data-do=earlier], [data-do=turn], textarea, input:not([type=checkbox]), :checked`
 	// clickLag is the longest that a tap's click comes after the finger has lifted.
 	clickLag = 350 * time.Millisecond
 )

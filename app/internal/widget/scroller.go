@@ -18,6 +18,8 @@ type scroller struct {
 	element   ui.Value
 	following bool
 	top       float64 // where the widget last scrolled to
+	// holding keeps following off while a page that the reader has turned to is drawn from its start.
+	holding bool
 }
 
 // nearEnd is the slack, in pixels, that still counts as the end.
@@ -51,7 +53,7 @@ func (s *scroller) listen(c *controls) {
 // notePosition runs before each draw, while layout is clean and costs nothing to read. Any scroll
 // upwards ends following, however small: a smooth one is only a pixel along after its first frame.
 func (s *scroller) notePosition() {
-	if s.element == nil {
+	if s.element == nil || s.holding {
 		return
 	}
 	top := s.element.Get("scrollTop").Float()
@@ -63,7 +65,10 @@ func (s *scroller) notePosition() {
 	s.top = top
 }
 
+func (s *scroller) hold() { s.following, s.holding = false, true }
+
 func (s *scroller) follow() {
+	s.holding = s.holding && s.model.Transcript.Waiting()
 	if _, end := s.model.Transcript.Bounds(); s.following && end > 0 {
 		s.element.Set("scrollTop", 1e9)
 		s.top = s.element.Get("scrollTop").Float()

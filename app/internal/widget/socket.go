@@ -66,7 +66,7 @@ func (s *socket) dial() {
 		return
 	}
 	s.handle("onopen", func(ui.Value) {
-		s.write(wire.Request{Type: wire.Hello, Version: wire.Version, Conversation: s.conversation, Token: s.token})
+		s.write(wire.Request{Type: wire.Hello, Version: wire.Version, Conversation: s.conversation, Token: s.token, Pages: true})
 	})
 	s.handle("onmessage", func(event ui.Value) { s.receive(event.Get("data").String()) })
 	s.handle("onclose", func(ui.Value) { s.dropped() })

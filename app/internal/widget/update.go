@@ -24,6 +24,7 @@ type drawing struct {
 // connected takes the first snapshot of a connection.
 func (w *Widget) connected(s *socket, snapshot wire.Event) {
 	w.chats.socket = s
+	w.pages.connected(s)
 	w.tools.connected(s, func() { w.receive(snapshot) })
 	w.chats.request()
 }
@@ -101,6 +102,7 @@ func (w *Widget) post(event machine.Event) {
 		}
 	case machine.Lost:
 		w.chats.lost()
+		w.pages.lost()
 	case machine.Received:
 		if event.Type == wire.TextAdded && (event.Text == nil || event.Text.Unfinished == nil) {
 			w.redraw()
@@ -130,6 +132,7 @@ func (w *Widget) redraw() {
 			return
 		}
 		w.fields.carryReasonOver(focused)
+		w.pages.drawn()
 		if focused.Truthy() && !focused.Get("isConnected").Bool() {
 			if !p.anyFocus() && !slices.ContainsFunc(d.effects, movesFocus) {
 				w.post(machine.ControlGone{InPermissions: inPanel})

@@ -76,6 +76,7 @@ type Widget struct {
 	dialog   *dialog
 	composer *composer
 	scroller *scroller
+	pages    *pages
 	settings *settings
 	alerts   *alerts
 	chats    *chats
@@ -105,6 +106,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.dialog = newDialog(e, controls, w.fields, w.focus, w.status, w.prose)
 	w.composer = &composer{env: e, storage: w.storage}
 	w.scroller = &scroller{env: e, send: func(r wire.Request) { w.link.send(r) }}
+	w.pages = &pages{env: e, scroller: w.scroller, redraw: w.redraw}
 	w.alerts = newAlerts(e, newPresence(e, w.status))
 	w.settings = &settings{env: e, alerts: w.alerts}
 	w.chats = &chats{env: e, storage: w.storage}
@@ -116,10 +118,11 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	watchForTranslator(e)
 	w.composer.listen(controls)
 	w.scroller.listen(controls)
+	w.pages.listen(controls)
 	w.settings.listen()
 	handleHeader(e, controls, w.settings, w.chats, w.open)
 	handleLinks(e, w.events, func() string { return w.config.Links })
-	handleEntries(e, controls, w.prose)
+	handleEntries(e, controls, w.prose, w.pages)
 }
 
 // AdoptStyle adds the widget's style sheet to the page, until Close. In the element, the loader does

@@ -86,7 +86,7 @@ func (p Pages) Ending() []wire.Node {
 // Code returns the whole of a code block, however many pages it spans. It is named by one of its parts:
 // a page, and an index among the pre nodes on that page.
 func (p Pages) Code(page, index int) (code string, found bool) {
-	parts := codeParts(nil, p.render(page))
+	parts := wire.AppendCode(nil, p.render(page))
 	if index < 0 || index >= len(parts) {
 		return "", false
 	}
@@ -96,12 +96,12 @@ func (p Pages) Code(page, index int) (code string, found bool) {
 			first--
 			continue
 		}
-		earlier := codeParts(nil, p.render(before))
+		earlier := wire.AppendCode(nil, p.render(before))
 		parts, first, end, before = append(earlier, parts...), len(earlier), end+len(earlier), before-1
 	}
 	for after := page + 1; ; end++ {
 		if end == len(parts) && after < p.Count() {
-			parts, after = codeParts(parts, p.render(after)), after+1
+			parts, after = wire.AppendCode(parts, p.render(after)), after+1
 		}
 		if end == len(parts) || !parts[end].Continues {
 			break
@@ -112,16 +112,6 @@ func (p Pages) Code(page, index int) (code string, found bool) {
 		whole.WriteString(part.Text)
 	}
 	return whole.String(), true
-}
-
-func codeParts(parts, nodes []wire.Node) []wire.Node {
-	for _, node := range nodes {
-		if node.Tag == "pre" {
-			parts = append(parts, node)
-		}
-		parts = codeParts(parts, node.Children)
-	}
-	return parts
 }
 
 // plainBlock shows Markdown as it was written.

@@ -13,6 +13,14 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
+func countNodes(nodes []wire.Node) int {
+	count := len(nodes)
+	for _, n := range nodes {
+		count += countNodes(n.Children)
+	}
+	return count
+}
+
 func TestEachPageIsSmall(t *testing.T) {
 	all := map[string]func(int) string{
 		"cells":      repeated("|a|b|\n|-|-|\n", "|a|b|\n"),
@@ -28,7 +36,7 @@ func TestEachPageIsSmall(t *testing.T) {
 	for name, shape := range all {
 		pages := Paginate(shape(200_000), true)
 		blocks := pages.Blocks(min(1, pages.Count()-1))
-		if nodes, bytes := wire.CountNodes(blocks), len(plain(blocks)); pages.Count() < 4 || nodes > 6000 || bytes > 64<<10 {
+		if nodes, bytes := countNodes(blocks), len(plain(blocks)); pages.Count() < 4 || nodes > 6000 || bytes > 64<<10 {
 			t.Errorf("%s: %d pages, and the second has %d nodes and %d bytes", name, pages.Count(), nodes, bytes)
 		}
 	}
@@ -112,7 +120,7 @@ func TestAHugeReplyEndsTheSameHoweverItArrives(t *testing.T) {
 	}
 	got.apply(r.End())
 	pages, spaces := Paginate(source, true), strings.NewReplacer(" ", "") // a paragraph drops the space that it ends with
-	if report.Pages != pages.Count() || !slices.EqualFunc(got.blocks, pages.Unpaged(), equal) || spaces.Replace(plain(got.blocks)) != spaces.Replace(source) {
+	if report.Pages != pages.Count() || !slices.EqualFunc(got.blocks, pages.Unpaged(), wire.Node.Equal) || spaces.Replace(plain(got.blocks)) != spaces.Replace(source) {
 		t.Errorf("%d pages and %d bytes, not %d and %d", report.Pages, len(plain(got.blocks)), pages.Count(), len(source))
 	}
 	if last := got.sentences[len(got.sentences)-1]; !strings.Contains(last, "too long to read aloud") {

@@ -142,7 +142,7 @@ func (s *Stream) freeze() {
 func (s *Stream) report(delta string, tail []wire.Node) wire.Text {
 	blocks := append(s.frozen, tail...)
 	same := 0
-	for same < min(len(blocks), len(s.shown)) && equal(blocks[same], s.shown[same]) {
+	for same < min(len(blocks), len(s.shown)) && blocks[same].Equal(s.shown[same]) {
 		same++
 	}
 	text := wire.Text{Delta: delta, At: s.at + same, Sentences: s.voice.sentences, Said: s.voice.said}
@@ -152,9 +152,4 @@ func (s *Stream) report(delta string, tail []wire.Node) wire.Text {
 	s.at, s.shown, s.frozen = s.at+len(s.frozen), slices.Clone(tail), nil
 	s.voice.sentences, s.voice.said = nil, nil
 	return text
-}
-
-func equal(a, b wire.Node) bool {
-	return a.Tag == b.Tag && a.Text == b.Text && a.Attr == b.Attr && a.Dir == b.Dir && a.Continues == b.Continues &&
-		slices.EqualFunc(a.Children, b.Children, equal)
 }

@@ -223,7 +223,7 @@ func TestACloneAndItsOriginalDoNotAffectEachOther(t *testing.T) {
 		got.apply(text)
 	}
 	got.apply(got.stream.End())
-	if !slices.EqualFunc(got.blocks, want.blocks, equal) || !slices.Equal(got.sentences, want.sentences) {
+	if !slices.EqualFunc(got.blocks, want.blocks, wire.Node.Equal) || !slices.Equal(got.sentences, want.sentences) {
 		t.Errorf("got %v and %q\nwant %v and %q", got.blocks, got.sentences, want.blocks, want.sentences)
 	}
 }

@@ -1,0 +1,173 @@
+package widget
+
+import (
+	"strconv"
+	"time"
+
+	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/internal/transcript"
+	"github.com/yourcall/yourcall/app/internal/view"
+	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
+)
+
+// growingPause is the time between two requests for a page that is still arriving.
+const growingPause = 300 * time.Millisecond
+
+// pages fetches and turns the pages of long replies, and has each drawn a little at a time.
+type pages struct {
+	*env
+	scroller *scroller
+	redraw   func()
+
+	// socket is the one that had the latest snapshot.
+	socket *socket
+	// asking means that a page is on its way, and revealing that more blocks will be drawn.
+	asking, revealing bool
+	// turned is the N of the reply whose next page is to be announced, or -1.
+	turned int
+	// readOn is the button at a page's end that has asked for the next, and place what then gets focus.
+	readOn, place ui.Value
+	// abandon gives up the text that is on its way to the clipboard, if there is one.
+	abandon func()
+}
+
+func (p *pages) listen(c *controls) {
+	c.handle("turn", func(press press) {
+		entry := entryAround(p.env, press.button)
+		p.turn(entry, map[string]int{"previous": entry.Wanted - 1, "next": entry.Wanted + 1, "last": entry.Pages}[press.id])
+	})
+	c.handle("read-on", func(press press) {
+		entry := entryAround(p.env, press.button)
+		p.turn(entry, entry.Page+1)
+		p.readOn = press.button
+	})
+	p.on(p.find(".yc-log"), "change", func(event ui.Value) {
+		field := event.Get("target")
+		if number, err := strconv.Atoi(field.Get("value").String()); err == nil {
+			p.turn(entryAround(p.env, field), number-1)
+		}
+	})
+}
+
+// entryAround returns the reply, or the reasoning, that an element is in.
+func entryAround(e *env, element ui.Value) *transcript.Entry {
+	n, _ := strconv.Atoi(data(element.Call("closest", ".yc-entry"), "n"))
+	return e.model.Transcript.At(n)
+}
+
+func (p *pages) turn(entry *transcript.Entry, page int) {
+	if p.model.Machine.Link != machine.Online {
+		p.post(machine.Announced{Phrase: words.New("status.unavailable")})
+		return
+	}
+	entry.Turn(page)
+	p.turned, p.readOn = entry.N, nil
+	p.fetch()
+}
+
+// announce tells the reader of the page that they turned to. From the end of the page before, it takes
+// them to its start.
+func (p *pages) announce(entry *transcript.Entry) {
+	p.turned = -1
+	p.scroller.hold()
+	// Safari gives no focus to a button that is clicked.
+	if p.readOn != nil && p.readOn.Get("isConnected").Bool() && (p.readOn.Equal(p.focused()) || !p.anyFocus() || p.scroller.element.Equal(p.focused())) {
+		p.place = p.readOn.Call("closest", ".yc-entry").Call("querySelector", ".yc-place")
+		p.changed()
+	} else {
+		p.post(machine.Announced{Phrase: view.PagePlace(entry)})
+	}
+}
+
+func (p *pages) connected(s *socket) {
+	p.lost()
+	p.socket, p.asking, p.turned = s, false, -1
+}
+
+func (p *pages) lost() {
+	if p.abandon != nil {
+		p.abandon()
+		p.abandon = nil
+	}
+}
+
+// drawn follows each draw.
+func (p *pages) drawn() {
+	if p.place != nil {
+		p.place.Call("focus")
+		p.place = nil
+	}
+	if !p.model.Transcript.Waiting() {
+		p.fetch()
+	} else if !p.revealing {
+		p.revealing = true
+		p.after(0, func() {
+			p.revealing = false
+			p.model.Transcript.Reveal()
+			p.redraw()
+		})
+	}
+}
+
+// fetch asks for one page at a time.
+func (p *pages) fetch() {
+	if p.asking || p.socket == nil || !p.socket.synced {
+		return
+	}
+	if request, needed := p.model.Transcript.NextRequest(); needed {
+		p.asking = true
+		p.socket.call(request, func(answer wire.Event) { p.show(request.Entry, answer) })
+	}
+}
+
+func (p *pages) show(n int, answer wire.Event) {
+	var pause time.Duration
+	switch entry, page := p.model.Transcript.At(n), answer.Page; {
+	case entry == nil:
+	case answer.Problem != nil:
+		entry.Wanted = entry.Page
+		p.post(machine.Announced{Phrase: *answer.Problem})
+	case page == nil || !p.model.Transcript.ShowPage(*page):
+	case p.turned == n:
+		p.announce(entry)
+	default:
+		if p.redraw(); page.Index == page.Count-1 {
+			pause = growingPause
+		}
+	}
+	p.after(pause, func() {
+		p.asking = false
+		p.drawn()
+	})
+}
+
+// read asks for a text that only the server has whole. It returns a promise of a Blob.
+func (p *pages) read(request wire.Request) ui.Value {
+	var resolve ui.Value
+	executor := ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
+		resolve = args[0]
+		return nil
+	})
+	defer executor.Release()
+	promise, parts := p.window.Get("Promise").New(executor), p.window.Get("Array").New()
+	fail := func() { resolve.Invoke(nil) } // the clipboard refuses that; once resolved, it does nothing
+	p.lost()
+	if p.abandon = fail; !p.socket.synced {
+		fail()
+	}
+	var take func(wire.Event)
+	take = func(answer wire.Event) {
+		if answer.Source == nil {
+			fail()
+		} else if parts.Call("push", p.window.Get("Blob").New([]any{answer.Source.Text})); answer.Source.Last {
+			resolve.Invoke(p.window.Get("Blob").New(parts, map[string]any{"type": "text/plain"}))
+		} else {
+			p.socket.answers[answer.By] = take
+		}
+	}
+	p.socket.call(request, take)
+	return promise
+}

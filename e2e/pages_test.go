@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	. "github.com/yourcall/yourcall/e2e/drive"
+	"github.com/yourcall/yourcall/e2e/puppet"
+)
+
+func numberedLines(format string, from, to int) string {
+	var text strings.Builder
+	for n := from; n < to; n++ {
+		fmt.Fprintf(&text, format, n)
+	}
+	return text.String()
+}
+
+func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
+	t.Parallel()
+	const rows = 1200
+	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 5000, calls: [%s]}]", "| N | Name |\n|---|---|\n"+numberedLines("| %d | a name |\n", 0, rows)+"\nShall I save it?", write))
+	chat.Send("go")
+	chat.Expect(State("awaiting_confirm"), InDialog("1199, a name\nShall I save it?"))
+	chat.Reload()
+	chat.Expect(State("awaiting_confirm"), InDialog("1199, a name\nShall I save it?"), FocusOn("Deny…"))
+	chat.Press(Escape)
+	chat.Expect(State("cancelled"), FocusOn("Message"), InTranscript("Page 1 of 3"))
+
+	chat.ChooseAbove("Continue on page 2")
+	chat.Expect(InTranscript("Page 2 of 3"))
+	chat.Until(`root.activeElement.textContent === "Page 2 of 3" && root.querySelector("th").textContent === "N"`)
+	chat.Choose("Last page")
+	chat.Expect(FocusOn("Last page"), InTranscript("Shall I save it?"))
+	next := rows
+	for page := 3; page > 0; page-- {
+		chat.Expect(Said(fmt.Sprintf("Page %d of 3", page)))
+		chat.Until(fmt.Sprintf(`(rows => rows.length && rows.every((row, i) => row.textContent === %d - rows.length + i + "a name"))([...root.querySelectorAll("tbody tr")])`, next))
+		next -= Eval[int](chat, `root.querySelectorAll("tbody tr").length`)
+		chat.ChooseAbove("Previous page")
+	}
+	if next != 0 {
+		t.Errorf("the first %d rows are on no page", next)
+	}
+	chat.TabTo("Go to page")
+	chat.Type("99")
+	chat.Press(Enter)
+	chat.Expect(Status("Page 3 of 3"), FocusOn("Go to page"))
+}
+
+func TestCopyGivesAllPages(t *testing.T) {
+	t.Parallel()
+	code := numberedLines("line %d, größer\n", 0, 5000)
+	reply := "~~~\nother\n~~~\n\n~~~js\n" + code + "~~~"
+	server, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]", reply))
+	copied := watchClipboard(t, server, chat)
+	chat.Send("go")
+	chat.Expect(State("idle"), InTranscript("Continue on page 2"))
+	chat.ChooseAbove("Copy reply")
+	chat.Expect(copied(reply))
+	chat.ChooseAbove("Copy code")
+	chat.Expect(copied(code))
+}
+
+func TestAPageThatIsArrivingGrowsAndOutlastsTheSocket(t *testing.T) {
+	t.Parallel()
+	model := puppet.Start(t)
+	link := NewLink(t, Serve(t, model.Flags...))
+	chat := Open(t, link.URL)
+	chat.Send("go")
+	chat.Allow("Allow")
+	reply := model.Reply().Say(numberedLines("Paragraph %d.\n\n", 0, 900))
+	chat.Expect(FocusOn("Message"), InTranscript("Page 1 of 2"))
+	chat.ChooseAbove("Next page")
+	chat.Expect(InTranscript("Paragraph 899."))
+	reply.Say("More words.")
+	chat.Expect(InTranscript("More words."))
+	link.Cut()
+	reply.Say(" The end.").End()
+	chat.Expect(State("idle"), InTranscript("Page 2 of 2"), InTranscript("More words. The end."), FocusOn("Next page"))
+}
