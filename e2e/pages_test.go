@@ -46,7 +46,7 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 	chat.TabTo("Go to page")
 	chat.Type("99")
 	chat.Press(Enter)
-	chat.Expect(Status("Page 3 of 3"), FocusOn("Go to page"))
+	chat.Expect(Said("Page 3 of 3"), FocusOn("Go to page"))
 }
 
 func TestCopyGivesAllPages(t *testing.T) {

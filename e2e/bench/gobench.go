@@ -48,4 +48,8 @@ func (b *bench) reportServer(out *report) {
 		out.row("a conversation of "+commas(messages)+" messages", "first turn after a restart", figure(of(name, "first-turn-ms"), 1, " ms"), "none")
 		out.row("", "a later turn", figure(of(name, "later-turn-ms"), 1, " ms"), "none")
 	}
+	short, long := of("LongConversationWithModel", "later-turn-ms-at-1000"), of("LongConversationWithModel", "later-turn-ms-at-10000")
+	out.row("`--provider openai --context-tokens 4096` on an instant mock", "a later turn at 1,000 messages", figure(short, 1, " ms"), "none")
+	out.row("", "at 10,000", figure(long, 1, " ms"), "none")
+	out.row("", "the ratio", verdict(long/short, 1.5, 2, "×"))
 }

@@ -130,7 +130,7 @@ func (r *rig) asked() string {
 	for _, request := range r.link.Requests()[r.requests:] {
 		same := request.ID
 		switch {
-		case request.Type == wire.Hello || request.Type == wire.WantEarlier || request.Type == wire.WantPayload || request.Type == wire.WantConversations:
+		case request.Type == wire.Hello || request.ReadsReply() || request.Type == wire.WantEarlier || request.Type == wire.WantPayload || request.Type == wire.WantConversations:
 			continue
 		case request.SaysNo() || request.Type == wire.Extend:
 			same = fmt.Sprint(request.Type, request.Turn, request.Proposal, request.Permission)

@@ -9,7 +9,7 @@ import (
 var styleFiles embed.FS
 
 // styleOrder lists the files in style/. Where two rules are equally specific, the later one wins.
-var styleOrder = []string{"base", "controls", "icons", "header", "settings", "transcript", "markdown", "step", "composer", "payload", "dialog", "call", "media"}
+var styleOrder = []string{"base", "controls", "icons", "header", "settings", "transcript", "markdown", "pages", "step", "composer", "payload", "dialog", "call", "media"}
 
 // shellOrder is the part of styleOrder that an empty chat needs.
 var shellOrder = []string{"base", "controls", "icons", "header", "transcript", "composer", "media"}

@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"slices"
@@ -116,6 +119,47 @@ func BenchmarkLongConversation(b *testing.B) {
 				server.kill()
 			}
 		})
+	}
+}
+
+// The same with a model that answers at once, and a context that holds only the conversation's end.
+func BenchmarkLongConversationWithModel(b *testing.B) {
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, `data: {"choices":[{"delta":{"content":"Then **this** happened."},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n")
+	}))
+	defer model.Close()
+	turn := func(chat *wiretest.Client) float64 {
+		return millis(func() {
+			chat.Post(wire.Request{Type: wire.Send, Text: "And then?"})
+			chat.Reach(wire.Idle)
+		})
+	}
+	for b.Loop() {
+		chats, later := map[int]*wiretest.Client{}, map[int][]float64{}
+		for _, messages := range []int{1000, 10_000} {
+			server := startServer(b, "--data", b.TempDir(), "--provider", "openai", "--url", model.URL, "--model", "m", "--context-tokens", "4096")
+			chat := server.open("chat")
+			chat.Post(wire.Request{Type: wire.Send, Text: "Begin."})
+			chat.Reach(wire.AwaitingConsent)
+			chat.Post(wire.Request{Type: wire.AnswerHost, Proposal: chat.State.Consent.ID, Digest: chat.State.Consent.Digest, Allow: true})
+			chat.Reach(wire.Idle)
+			for range messages/2 - 1 {
+				turn(chat)
+			}
+			chats[messages] = chat
+		}
+		// They take turns, so that both meet the same load. A request's size goes up and down over many turns.
+		for range 201 {
+			for messages, chat := range chats {
+				later[messages] = append(later[messages], turn(chat))
+			}
+		}
+		for messages, times := range later {
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)/2], fmt.Sprint("later-turn-ms-at-", messages))
+		}
 	}
 }
 

@@ -74,7 +74,11 @@ func (h *history) take(messages []Message, past []PastCall, count int) {
 		h.spends = spends
 	}
 	keep, _ := slices.BinarySearch(h.ns, h.unread)
-	h.messages, h.ns, h.unread = slices.Clip(h.messages[:keep]), slices.Clip(h.ns[:keep]), count
+	h.messages, h.ns, h.unread = h.messages[:keep], h.ns[:keep], count
+	// The lists grow in place, so that a turn copies nothing, unless another state has the next place.
+	if keep == cap(h.messages) || h.messages[:keep+1][keep].ID != "" {
+		h.messages, h.ns = slices.Clip(h.messages), slices.Clip(h.ns)
+	}
 	for _, m := range messages {
 		if m.Text != "" || m.State != nil || calls[m.N] != nil {
 			h.ns = append(h.ns, m.N)
@@ -82,14 +86,13 @@ func (h *history) take(messages []Message, past []PastCall, count int) {
 				source.Message{ID: m.ID, FromUser: m.FromUser, Text: m.Text, Context: m.Context, Calls: calls[m.N], State: m.State})
 		}
 	}
-	h.messages = slices.Clip(h.messages)
 }
 
 // withApprovals returns a copy of a history in which the last message's named calls are Approved.
 // That outcome is never stored, so no later request can carry it again.
 func withApprovals(messages []source.Message, ids []string) []source.Message {
 	if len(ids) == 0 || len(messages) == 0 {
-		return messages
+		return slices.Clip(messages)
 	}
 	messages = slices.Clone(messages)
 	last := &messages[len(messages)-1]

@@ -97,7 +97,7 @@ func (c *cuts) tighten(history []source.Message, room int) int {
 	turn, last := lastFromUser(history), len(history)-1
 	// advance moves a mark towards end, until the history is well within its room.
 	advance := func(mark *int, end int) {
-		for next := *mark; next < end && size > target; next++ {
+		for next := max(*mark, c.Dropped); next < end && size > target; next++ {
 			was, before := *mark, weighMessage(c.shorten(history, next, turn))
 			*mark = next + 1
 			saved := before - weighMessage(c.shorten(history, next, turn))
@@ -187,6 +187,9 @@ func (c *cuts) apply(history []source.Message) []source.Message {
 	}
 	turn := lastFromUser(history)
 	for i := range history {
+		if i < min(c.Dropped, len(history)-1) && i != turn && len(history[i].Calls) == 0 {
+			continue // most of a long conversation, which is not worth copying to find that out
+		}
 		if m := c.shorten(history, i, turn); m.ID != "" || i >= c.Dropped {
 			sent = append(sent, m)
 		}
