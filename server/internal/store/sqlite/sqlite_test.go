@@ -162,3 +162,37 @@ func TestMigrationKeepsWhatIsStoredOrChangesNothing(t *testing.T) {
 		t.Errorf("an older program got %v", err)
 	}
 }
+
+func TestErasingGivesTheSpaceBack(t *testing.T) {
+	for name, from := range map[string]string{"a new journal": t.TempDir(), "one of format 1": "../../runner/testdata/format-1"} {
+		dir := t.TempDir()
+		must(t, os.CopyFS(dir, os.DirFS(from)))
+		j := open(t, dir)
+		must(t, errors.Join(j.Commit(say("large", 0, strings.Repeat("x", 8<<20))), j.Commit(say("later", 0, "hi")), j.Commit(storetest.Erase("large", 1))))
+		files, _ := filepath.Glob(filepath.Join(dir, File+"*"))
+		for _, file := range files {
+			if info, err := os.Stat(file); err != nil || info.Size() > 1<<20 {
+				t.Errorf("%s: %s has %d bytes", name, file, info.Size())
+			}
+		}
+	}
+}
+
+func TestAMessageStopsCountingAfterAMinute(t *testing.T) {
+	j := open(t, t.TempDir())
+	send := func(version int) error {
+		change := say("chat", version, "hi")
+		change.Limits.MessagesPerMinute = 1
+		return j.Commit(change)
+	}
+	age := func(milliseconds int) {
+		_, err := j.writer.conn.ExecContext(t.Context(), `UPDATE sent SET at = at - $1`, milliseconds)
+		must(t, err)
+	}
+	must(t, send(0))
+	if age(30_000); !errors.Is(send(1), store.ErrTooManyMessages) {
+		t.Error("it stopped counting after half a minute")
+	}
+	age(30_000)
+	must(t, send(1))
+}

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -101,6 +102,13 @@ func (t tester) permissions() {
 	}
 	t.equal("those of one chat", ids, []string{"first", "second", "third"})
 	t.equal("all", len(must(t.store.AllPermissions())), 5)
+
+	long := "a\x00\xff"
+	for range 1000 { // too long for an index, however it is compressed
+		long += rand.Text()
+	}
+	t.commit(change("chat", 1, put("long", "cy", "", long, 0), put("long again", "cy", "", long, 0)))
+	t.equal("one with a long subject", len(must(t.store.Permissions("cy", ""))), 1)
 }
 
 func (t tester) wakes() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
@@ -22,6 +23,10 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"the transcript comes in pages":                tester.pages,
 		"permissions":                                  tester.permissions,
 		"wakes":                                        tester.wakes,
+		"the list of chats":                            tester.listing,
+		"a limit on messages":                          tester.messageLimit,
+		"a limit on turns":                             tester.turnLimit,
+		"a limit on storage":                           tester.storageLimit,
 		"erasing":                                      tester.erasing,
 	} {
 		t.Run(name, func(t *testing.T) { test(tester{t, open(t)}) })
@@ -58,7 +63,7 @@ func Everything(conversation, text string) []gate.Write {
 func change(conversation string, version int, rows ...gate.Write) *store.Change {
 	return &store.Change{
 		Conversation: conversation, Owner: "ann", From: int64(version), To: int64(version) + 1,
-		Writes: gate.Writes{Head: &gate.Head{Phase: wire.Idle, Entries: version + 1}, Rows: rows},
+		Writes: gate.Writes{Head: &gate.Head{Phase: wire.Idle, Entries: version + 1}, Rows: rows}, At: time.Now(),
 	}
 }
 
@@ -102,4 +107,23 @@ func (t tester) records(conversation string) (all []gate.Record) {
 		return nil
 	}), nil)
 	return all
+}
+
+// Dump reads all that a store has of a conversation, for comparing two stores.
+func Dump(s store.Reader, id string) []any {
+	c, calls := must(s.Conversation(id)), must(s.Calls(id, 0))
+	all := []any{
+		c, calls, must(s.Entries(id, c.Head.Entries)), must(s.Text(id)), must(s.Messages(id, 0)), must(s.Permissions(c.Owner, id)),
+	}
+	for _, chat := range must(s.Conversations(c.Owner, []string{id})) {
+		all = append(all, chat.Title)
+	}
+	for _, k := range calls {
+		all = append(all, must(s.Payload(id, k.Call.Call.Digest)))
+	}
+	err := s.Records(store.Filter{Conversation: id}, func(r gate.Record) error {
+		all = append(all, r)
+		return nil
+	})
+	return must(all, err)
 }
