@@ -125,8 +125,8 @@ const modal = `<button onclick="box.showModal()">Help</button><dialog id="box" s
 func TestInsideTheHostsModal(t *testing.T) {
 	h := newHost(t)
 	h.load(script + strings.Replace(modal, "CONTENT", element, 1))
-	h.Expect(Connected)
 	h.Choose("Help")
+	h.Expect(Connected)
 	h.TabTo("Message")
 	propose(h.Chat)
 	h.Press(Escape)

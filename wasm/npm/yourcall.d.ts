@@ -160,7 +160,7 @@ export interface AskResult {
 /** Asks in the approval dialog, with no yourcall server. It never rejects: an error denies. */
 export function ask(calls: AskCall[], options?: AskOptions): Promise<AskResult>;
 
-/** Downloads and compiles the wasm now, so that the first `ask()` need not wait for it. */
+/** Downloads and compiles the wasm now, so that a hidden chat or the first `ask()` need not wait for it. */
 export function preload(): Promise<void>;
 
 declare global {

@@ -20,7 +20,7 @@ const Base = globalThis.HTMLElement ?? Object;
 export class YourcallChat extends Base {
   static observedAttributes = ["server", "conversation", "token", "agent-name", "lang", "speak", "type-ahead", "notify", "links"];
 
-  #root = attachRoot(this);
+  #root = attachRoot(this, () => this.#wakeIfNeeded());
   /** @type {import("./runtime.js").API | undefined} */
   #api;
   /** Messages that send() was given before the program started. @type {string[]} */
@@ -46,12 +46,15 @@ export class YourcallChat extends Base {
   #mount;
   /** The chat that is shown until the program runs. @type {Shell | undefined} */
   #shell;
+  /** Set while the chat is hidden and has not loaded its program. It lets that begin. @type {(() => void) | undefined} */
+  #wake;
   #index = 0;
   #name = "";
   #conversation = "";
 
   constructor() {
     super();
+    this.addEventListener("focusin", () => this.#wakeIfNeeded());
     this.addEventListener("yourcall-conversation", (event) => {
       this.#conversation = /** @type {CustomEvent} */ (event).detail.id;
       if (this.getAttribute("conversation")) this.setAttribute("conversation", this.#conversation);
@@ -97,6 +100,7 @@ export class YourcallChat extends Base {
 
   /** @returns {Promise<import("../npm/yourcall.js").Conversation[]>} */
   async conversations() {
+    this.#wake?.();
     await this.#started;
     this.#configure();
     return new Promise((resolve, reject) => {
@@ -110,18 +114,21 @@ export class YourcallChat extends Base {
   /** @param {string} text */
   send(text) {
     if (typeof text !== "string") throw new TypeError("send() takes a string");
+    this.#wake?.();
     this.#configure();
     if (this.#api) this.#api.send(text);
     else if (!this.#shell?.returnIfFailed([text])) this.#waiting.push(text);
   }
 
   stop() {
+    this.#wake?.();
     this.#waiting = [];
     this.#stopWanted = !this.#api;
     this.#api?.stop();
   }
 
   reset() {
+    this.#wake?.();
     this.#waiting = [];
     this.#resetWanted = !this.#api;
     this.#api?.reset();
@@ -134,7 +141,7 @@ export class YourcallChat extends Base {
 
   attributeChangedCallback() {
     // Attributes that change together must connect once, and not with one's old value.
-    if (this.#mount) queueMicrotask(() => this.#configure());
+    if (this.#mount) queueMicrotask(() => (this.#configure(), this.#wakeIfNeeded()));
   }
 
   connectedCallback() {
@@ -162,6 +169,7 @@ export class YourcallChat extends Base {
     if (unnamedChats[this.#index] === this) unnamedChats[this.#index] = undefined;
     const api = this.#api;
     this.#api = this.#mount = undefined;
+    this.#wake?.();
     // The removal may come from a listener that the program is calling, and it cannot exit there.
     queueMicrotask(() => api?.close());
   }
@@ -182,6 +190,17 @@ export class YourcallChat extends Base {
       this.dataset.state = "failed";
       this.#shell.fail(key, { url: wasmURL().href, cause }, this.#waiting.splice(0));
     };
+    if (!this.#isNeeded()) {
+      // The root's sensor misses a <details> that opens, and this misses a change of visibility.
+      const observer = new IntersectionObserver(() => this.#wakeIfNeeded());
+      observer.observe(this);
+      await new Promise((resolve) => {
+        this.#wake = () => resolve((this.#wake = undefined));
+        this.#sendTools();
+      });
+      observer.disconnect();
+      if (this.#mount !== mount) return;
+    }
     try {
       await compile();
       // A browser has room for only about a hundred wasm memories, so a removed element must not take one.
@@ -203,7 +222,28 @@ export class YourcallChat extends Base {
     }
   }
 
+  /** Whether the chat is shown, has been used, or may have a question waiting. */
+  #isNeeded() {
+    const used = this.#waiting.length || this.#stopWanted || this.#resetWanted || this.#shell?.heldMessage;
+    // A conversation that the page names may have been begun anywhere.
+    if (used || this.getAttribute("conversation")) return true;
+    // A browser that cannot tell loads at once.
+    if (draftIn(this.#root).checkVisibility?.({ checkVisibilityCSS: true }) !== false) return true;
+    try {
+      // The program's storage.go writes these keys.
+      return ["begun", "refusals"].some((key) => sessionStorage.getItem(`yourcall:${this.#address()}:${this.#name}:${key}`));
+    } catch {
+      return false; // site data is blocked
+    }
+  }
+
+  #wakeIfNeeded() {
+    if (this.#wake && this.#isNeeded()) this.#wake();
+  }
+
   #sendTools() {
+    // A page that awaits registerTool() must not have to wait until its chat is shown.
+    if (this.#wake) for (const tool of this.#tools.values()) tool.checked("");
     this.#api?.tools([...this.#tools.values()]);
   }
 

@@ -6,7 +6,7 @@ export { ask } from "./ask.js";
 export { YourcallChat };
 
 /**
- * Downloads and compiles the wasm now, so that the first ask() need not wait for it.
+ * Downloads and compiles the wasm now, so that a hidden chat or the first ask() need not wait for it.
  * @returns {Promise<void>}
  */
 export async function preload() {

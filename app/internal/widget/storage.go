@@ -6,6 +6,7 @@ import (
 	ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/yourcall/yourcall/app/internal/machine"
+	"github.com/yourcall/yourcall/app/wire"
 )
 
 // What a widget stores. A tab that is reloaded after an upgrade still has these keys.
@@ -16,6 +17,9 @@ const (
 	progressKey     = "progress"
 	refusalsKey     = "refusals"
 	userKey         = "user"
+	// begunKey is there if the conversation has entries. The loader reads it, and refusalsKey, to learn
+	// that a hidden chat must load.
+	begunKey = "begun"
 	// settingsKey is a whole key. A person's settings hold for every chat and tab of a site.
 	settingsKey = "yourcall:settings"
 )
@@ -50,6 +54,15 @@ func (s *storage) get(key string) (value string) {
 		}
 	})
 	return value
+}
+
+// noteBegun keeps begunKey up to date with an event from the server.
+func (s *storage) noteBegun(event wire.Event) {
+	if len(event.Entries) > 0 {
+		s.set(begunKey, "1")
+	} else if event.Type == wire.Snapshot {
+		s.set(begunKey, "")
+	}
 }
 
 // setRefusals stores each Deny, Stop and Revoke that the server has not acknowledged, and the turns

@@ -59,6 +59,9 @@ func (w *Widget) receive(event wire.Event) {
 	if len(event.Entries) > 0 && w.user == "" && !m.DialogOnly {
 		w.chats.noteOpened(m.Conversation)
 	}
+	if !m.DialogOnly {
+		w.storage.noteBegun(event)
+	}
 	w.results.note(event, w.events)
 	if event.Text != nil {
 		event.Text.Translate(m.Catalogue)
