@@ -51,6 +51,7 @@ func newSite(chosen []string, agent source) (*httptest.Server, error) {
 		mux.HandleFunc("GET /"+chat+".js", func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/javascript")
 			w.Header().Set("Content-Encoding", "br")
+			w.Header().Set("Cache-Control", "max-age=31536000, immutable") // as for a bundle with a hash in its name
 			_, _ = w.Write(script)
 		})
 	}
@@ -63,7 +64,7 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 	for n := range count / 2 {
 		earlier = append(earlier, object{"user": true, "text": earlierQuestion(n)}, object{"text": earlierReply})
 	}
-	_ = pageHTML.Execute(w, object{"Chat": r.PathValue("chat"), "Earlier": earlier,
+	_ = pageHTML.Execute(w, object{"Chat": r.PathValue("chat"), "Earlier": earlier, "Hidden": r.FormValue("hidden") != "",
 		"Server": r.FormValue("server"), "Conversation": conversationOf(count)})
 }
 

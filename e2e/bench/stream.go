@@ -122,7 +122,7 @@ func (b *bench) reportStreams(out *report) {
 	}
 
 	out.title("From the last tool-call chunk to the prompt on screen, ms")
-	compare("prompt", 0, func(cell) float64 { return 1 })
+	compare("prompt", 0, func(c cell) float64 { return map[bool]float64{false: 1.5, true: 1}[c.earlier >= 2000] })
 
 	out.title("Memory with the prompt on screen, MB")
 	compare("memory", 1, nil)
