@@ -23,10 +23,11 @@ type part struct {
 }
 
 var parts = map[string]part{
-	"stream": {(*bench).measureStreams, (*bench).reportStreams},
-	"load":   {(*bench).measureLoads, (*bench).reportLoads},
-	"scale":  {(*bench).measureScale, (*bench).reportScale},
-	"server": {(*bench).measureServer, (*bench).reportServer},
+	"stream":  {(*bench).measureStreams, (*bench).reportStreams},
+	"load":    {(*bench).measureLoads, (*bench).reportLoads},
+	"scale":   {(*bench).measureScale, (*bench).reportScale},
+	"replies": {(*bench).measureReplies, (*bench).reportReplies},
+	"server":  {(*bench).measureServer, (*bench).reportServer},
 }
 
 // bench is one run.
@@ -48,7 +49,7 @@ type bench struct {
 
 func main() {
 	b := &bench{source: make(source), browsers: map[bool]context.Context{}, samples: map[key]samples{}}
-	listFlag(&b.parts, "parts", "stream,load,scale", "what to measure: stream, load, scale, server", func(name string) (string, bool) {
+	listFlag(&b.parts, "parts", "stream,load,scale,replies", "what to measure: stream, load, scale, replies, server", func(name string) (string, bool) {
 		return name, parts[name].measure != nil
 	})
 	listFlag(&b.chats, "chats", strings.Join(chats, ","), "the chats to measure", func(name string) (string, bool) {
@@ -58,7 +59,7 @@ func main() {
 		n, err := strconv.Atoi(text)
 		return n, err == nil && n > 0 && n%2 == 0
 	})
-	listFlag(&b.modes, "accessibility", "off,on", "the browser's accessibility; scale uses the first", func(text string) (bool, bool) {
+	listFlag(&b.modes, "accessibility", "off,on", "the browser's accessibility; scale and replies use the first", func(text string) (bool, bool) {
 		return text == "on", text == "on" || text == "off"
 	})
 	flag.IntVar(&b.repeats, "repeats", 5, "how often to measure each figure")

@@ -82,6 +82,22 @@
     return tail.includes(text);
   }
 
+  /**
+   * Resolves to the time at which the transcript was last drawn anew, once it has been still for a second.
+   * @param {number} last is the time so far
+   * @returns {Promise<number>}
+   */
+  const lastChange = (last) => new Promise((resolve) => {
+    let timer = setTimeout(resolve, 1000, last);
+    eachFrame([/** @type {Node} */ (log())], {}, () => {
+      scheduler.postTask(() => {
+        clearTimeout(timer);
+        timer = setTimeout(resolve, 1000, now());
+      }, { priority: "user-blocking" });
+      return true;
+    });
+  });
+
   const asking = () => (log()?.matches(".yc-log") ? find("dialog[open] [data-do=allow]") : endsWith("DenyAllow"));
 
   /** The frames in which the transcript changed. @type {number[]} */
@@ -94,7 +110,7 @@
 
   Object.assign(globalThis, {
     bench: {
-      onScreen, find, composer, log, endsWith, asking, keys,
+      onScreen, lastChange, find, composer, log, endsWith, asking, keys,
       composerShown: onScreen(composer),
       watchText: () => void eachFrame([/** @type {Node} */ (log())], {}, (time) => !!updates.push(time)),
       longestGap: () => Math.max(...updates.slice(1).map((time, n) => time - updates[n])),

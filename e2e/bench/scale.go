@@ -26,11 +26,12 @@ var loads = []load{
 			t.settle()
 			measure(func() {
 				r.say(text, 0)
-				t.shows(text.lastWord())
+				t.propose(r, shortArgument)
 			})
-			t.propose(r, shortArgument)
 		})
-		t.fail(text.check(eval[string](t, `bench.log().textContent`)))
+		if !strings.Contains(eval[string](t, `bench.find("dialog .yc-said").textContent`), text.lastWord()) {
+			t.fail(errReply)
+		}
 	}},
 	{"a 5 MB argument in the dialog", 5_000_000, two, func(t *tab, size int, measure func(func())) {
 		t.open(2)
@@ -58,7 +59,10 @@ var loads = []load{
 
 const line = "The retry now waits longer each time, and the build is green again; no other file was touched, though\n"
 
-var errPayload = errors.New("the dialog does not hold every line of the argument")
+var (
+	errReply   = errors.New("the dialog does not hold the end of the reply")
+	errPayload = errors.New("the dialog does not hold every line of the argument")
+)
 
 func longArgument(size int) string { return strings.Repeat(line, size/len(line)) }
 
@@ -98,12 +102,20 @@ func (t *tab) tapping(work func()) {
 }
 
 // measureScale has only yourcall to measure.
-func (b *bench) measureScale(int) error {
+func (b *bench) measureScale(repeat int) error {
 	accessible := b.modes[0]
 	for _, l := range loads {
-		for _, size := range []int{l.size / 10, l.size} {
-			part := map[bool]string{false: "tenth", true: "whole"}[size == l.size]
+		for _, part := range []string{"tenth", "whole", "slowed"} {
+			size := l.size
+			if part == "tenth" {
+				size /= 10
+			} else if part == "slowed" && repeat >= slowRepeats {
+				continue
+			}
 			err := b.trial(ours, l.earlier(size), accessible, func(t *tab) {
+				if part == "slowed" {
+					t.slowDown(slowdown)
+				}
 				l.play(t, size, func(work func()) {
 					defer t.profile(l.name)()
 					start, before := time.Now(), t.busy()
@@ -138,11 +150,12 @@ func (b *bench) reportScale(out *report) {
 		}
 	}
 	out.title("Deny at the whole size, ms")
-	out.header("", "longest wait of a key meanwhile", "Deny to closed dialog", "the greater", "target")
+	out.header("", "longest wait of a key meanwhile", "Deny to closed dialog", "the greater", "target", "a key, with the CPU slowed 4×", "target")
 	for _, l := range loads {
 		wait, deny := b.samples[key{"key", l.name, "whole"}], b.samples[key{"deny", l.name, "whole"}]
-		out.row(l.name, wait.format(0), deny.format(0), verdict(max(wait.median(), deny.median()), 100, 0, " ms"))
+		out.row(l.name, wait.format(0), deny.format(0), verdict(max(wait.median(), deny.median()), 100, 0, " ms"),
+			verdict(b.samples[key{"key", l.name, "slowed"}].median(), 200, 0, " ms"))
 	}
 	deny := b.samples[key{"deny", "loading", "whole"}]
-	out.row("halfway through loading that argument", "", deny.format(0), verdict(deny.median(), 100, 0, " ms"))
+	out.row("halfway through loading that argument", "", deny.format(0), verdict(deny.median(), 100, 0, " ms"), "", "")
 }

@@ -25,7 +25,20 @@ type server struct {
 func conversationOf(earlier int) string { return "earlier-" + strconv.Itoa(earlier) }
 
 func (b *bench) serve(data string, args ...string) (*server, error) {
-	command := exec.Command(b.binary, append([]string{"serve", "--data", data}, args...)...)
+	return startServer(exec.Command(b.binary, append([]string{"serve", "--data", data}, args...)...))
+}
+
+// restart kills the server and starts it again, at the same address.
+func (s *server) restart() error {
+	s.stop()
+	again, err := startServer(exec.Command(s.command.Path, append(s.command.Args[1:], "--addr", strings.TrimPrefix(s.url, "http://"))...))
+	if err == nil {
+		*s = *again
+	}
+	return err
+}
+
+func startServer(command *exec.Cmd) (*server, error) {
 	var log strings.Builder
 	command.Stderr = &log
 	stdout, err := command.StdoutPipe()
@@ -39,7 +52,7 @@ func (b *bench) serve(data string, args ...string) (*server, error) {
 	s := &server{strings.TrimRight(line, "/\r\n"), command}
 	if err != nil {
 		s.stop()
-		return nil, fmt.Errorf("%s printed no URL: %w\n%s", b.binary, err, &log)
+		return nil, fmt.Errorf("%s printed no URL: %w\n%s", command.Path, err, &log)
 	}
 	return s, nil
 }

@@ -44,14 +44,17 @@ type tab struct {
 	ctx context.Context
 	url string
 	err error
+	// server is nil for a peer.
+	server *server
 }
 
 // trial gives run an empty tab, and for yourcall a server.
 func (b *bench) trial(chat string, earlier int, accessible bool, run func(*tab)) error {
 	url := fmt.Sprintf("%s/page/%s?earlier=%d", b.site, chat, earlier)
+	var s *server
 	if chat == ours {
-		s, err := b.freshServer(earlier)
-		if err != nil {
+		var err error
+		if s, err = b.freshServer(earlier); err != nil {
 			return err
 		}
 		defer s.stop()
@@ -63,7 +66,7 @@ func (b *bench) trial(chat string, earlier int, accessible bool, run func(*tab))
 	}
 	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
 	defer closeTab()
-	t := &tab{bench: b, url: url, err: chromedp.Do(ctx)}
+	t := &tab{bench: b, url: url, server: s, err: chromedp.Do(ctx)}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	t.ctx = ctx

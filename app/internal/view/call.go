@@ -10,7 +10,36 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// item draws one call that needs an answer.
+// itemInputs is all that item reads and that can change during a question. A call is drawn again only
+// when its inputs change, or a proposal of many calls would take minutes to arrive.
+type itemInputs struct {
+	complete, several, canAllow, coverHeard bool
+
+	item                                  machine.Item
+	position, spellPresses, editorVersion int
+}
+
+// sharedInputs fills in what all calls have in common.
+func (m *Model) sharedInputs(asking []machine.Item) itemInputs {
+	return itemInputs{
+		complete: m.Machine.Question.Complete, several: len(asking) > 1, canAllow: m.Machine.CanAllow(),
+		coverHeard: slices.ContainsFunc(asking, allowedWithCover),
+	}
+}
+
+func (m *Model) itemInputs(inputs itemInputs, item machine.Item, position int) itemInputs {
+	inputs.item, inputs.position, inputs.spellPresses = item, position, m.SpellPresses[item.Digest]
+	if m.Machine.Question.Editing == item.ID {
+		inputs.editorVersion = 1 + m.Version
+	}
+	return inputs
+}
+
+func allowedWithCover(item machine.Item) bool {
+	return item.Verdict == machine.Yes && item.Covers != nil
+}
+
+// item draws one call that needs an answer. Whatever it reads must be in itemInputs.
 func (m *Model) item(id string) ui.UI {
 	q := m.Machine.Question
 	item, asking := q.Item(id), q.Asking()
@@ -101,9 +130,7 @@ func (m *Model) remember(item machine.Item, name func(label string) string) ui.U
 	covers, later := m.id(item.ID+"-covers"), m.id(item.ID+"-later")
 	asking := m.Machine.Question.Asking()
 	// The way to another call's Allow has led past the same sentence.
-	heard := slices.ContainsFunc(asking, func(other machine.Item) bool {
-		return other.Verdict == machine.Yes && other.Covers != nil && item.Effect != wire.Spends
-	})
+	heard := item.Effect != wire.Spends && slices.ContainsFunc(asking, allowedWithCover)
 	box := func(scope wire.Scope, key string, checked bool) ui.UI {
 		return el("label", attrs{"class", "yc-check"},
 			el("input", attrs{"type", "checkbox", "tabindex", "0", "data-id", item.ID, "data-scope", string(scope), "checked", boolean(checked),

@@ -38,11 +38,13 @@ func (m *Model) question() ui.UI {
 	}
 	last := m.lastAllow(asking)
 	var items, also []ui.UI
+	shared := m.sharedInputs(asking)
 	for _, item := range q.Items {
 		if item.NoAnswer {
-			also = append(also, m.memo(item.ID, m.Version, func() ui.UI { return m.alsoRun(item.ID) }))
+			also = append(also, m.memoOf(item.ID, item, func() ui.UI { return m.alsoRun(item.ID) }))
 		} else {
-			items = append(items, m.memo(item.ID+textIf(item.Folded, " folded"), m.Version, func() ui.UI { return m.item(item.ID) }))
+			inputs := m.itemInputs(shared, item, len(items))
+			items = append(items, m.memoOf(item.ID+textIf(item.Folded, " folded"), inputs, func() ui.UI { return m.item(item.ID) }))
 		}
 	}
 	// With several calls Reason comes first, since denying the last of them closes the dialog.

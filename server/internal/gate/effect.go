@@ -76,7 +76,7 @@ type work struct {
 	argumentBytes, textBytes int
 	tags                     tagReader
 	flushAt                  time.Time // when gathered text is next shown
-	showAt                   time.Time // when the dialog opens on an incomplete proposal
+	showAt                   time.Time // when an incomplete proposal is next shown
 }
 
 func (u *update) beginWork() WorkID {

@@ -18,6 +18,12 @@ import (
 // showAfter is how long a gated call's arguments may take before the dialog opens without them.
 const showAfter = time.Second
 
+// Each update of an open dialog carries all its calls. Past manyCalls, updates are gathered for showAgainAfter.
+const (
+	manyCalls      = 8
+	showAgainAfter = 250 * time.Millisecond
+)
+
 // stoppedResponse is a response that was told to stop, with the message that its source's state belongs to.
 type stoppedResponse struct {
 	work    WorkID
@@ -160,17 +166,23 @@ func (u *update) showSoon(k *Call) {
 	}
 }
 
-// showEarly opens the dialog on a proposal that is still arriving.
+// showEarly opens or updates the dialog on a proposal that is still arriving.
 func (u *update) showEarly() {
 	u.work.showAt = time.Time{}
-	if u.head.Phase == wire.Planning && slices.ContainsFunc(u.head.Step.calls, u.mustAsk) {
+	if u.head.Phase == wire.AwaitingConfirm {
+		u.enter(wire.AwaitingConfirm, wire.Proposed, nil)
+	} else if u.head.Phase == wire.Planning && slices.ContainsFunc(u.head.Step.calls, u.mustAsk) {
 		u.wait(wire.Proposed)
 	}
 }
 
 func (u *update) proposalChanged() {
-	if u.head.Phase == wire.AwaitingConfirm {
+	switch {
+	case u.head.Phase != wire.AwaitingConfirm:
+	case len(u.head.Step.calls) <= manyCalls:
 		u.enter(wire.AwaitingConfirm, wire.Proposed, nil)
+	case u.work.showAt.IsZero():
+		u.work.showAt = u.now.Add(showAgainAfter)
 	}
 }
 

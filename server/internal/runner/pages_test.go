@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,16 @@ func TestWhatIsNoPageOfAReplyIsNotFound(t *testing.T) {
 			{Type: wire.WantSource, Entry: -1}, {Type: wire.WantSource, Entry: 2}, {Type: wire.WantCode, Entry: 1},
 		} {
 			chat.do(request).expect("rejected gate.not_found")
+		}
+	})
+}
+
+func TestAnOpenDialogGetsManyCallsInFewUpdates(t *testing.T) {
+	play(t, func(w *world) {
+		w.agent(response{begin(0, writeA), 2 * time.Second, calls(slices.Repeat([]string{writeA}, wire.MaxCalls)...), hang})
+		chat := w.open().send("go").after(time.Minute)
+		if len(chat.events) > 40 || len(chat.State.Proposal.Calls) != wire.MaxCalls || chat.call(wire.MaxCalls-1).Arriving {
+			w.Errorf("%d events brought %d calls", len(chat.events), len(chat.State.Proposal.Calls))
 		}
 	})
 }

@@ -137,6 +137,9 @@ func (f Filter) Picks(r gate.Record) bool {
 
 // Decode reads the JSON that a store keeps of a value.
 func Decode(data []byte, into any) error {
+	if entry, isEntry := into.(*wire.Entry); isEntry && decodeLongReply(data, entry) {
+		return nil
+	}
 	if err := json.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
