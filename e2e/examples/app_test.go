@@ -145,21 +145,29 @@ func newApp(t *testing.T, example string, packages ...string) string {
 	return app
 }
 
-// behind starts a page, which must know its server's address, and then the server, which must know
-// the page's origin. A relay gives the first before the server exists.
-func behind(t *testing.T, page func(server string) (origin string)) (*Chat, *Server) {
-	t.Helper()
+// relay stands in front of a server that is yet to start. A page must know its server's address, and
+// the server the page's origin, so one of the two has to be known early.
+func relay(t *testing.T) (address string, leadTo func(server string)) {
 	var target *url.URL
 	known := make(chan struct{})
-	relay := httptest.NewServer(&httputil.ReverseProxy{
+	proxy := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { <-known; r.SetURL(target) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	})
-	t.Cleanup(relay.Close)
-	address := page(relay.URL)
+	t.Cleanup(proxy.Close)
+	return proxy.URL, func(server string) {
+		target = must(url.Parse(server))
+		close(known)
+	}
+}
+
+// behind starts a page and then its server, and opens the page.
+func behind(t *testing.T, page func(server string) (origin string)) (*Chat, *Server) {
+	t.Helper()
+	early, leadTo := relay(t)
+	address := page(early)
 	server := Serve(t, "--allow-origin", address)
-	target = must(url.Parse(server.URL))
-	close(known)
+	leadTo(server.URL)
 	return Open(t, address+"/"), server
 }
 
