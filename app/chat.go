@@ -48,7 +48,8 @@ type Chat struct {
 	Links []string
 	// Tools are those that this page runs itself.
 	Tools []Tool
-	// Messages replaces any of the catalogue's sentences.
+	// Messages replaces any of the catalogue's sentences. The others are in the language of the
+	// page's lang attribute, if the server has it, or else in English.
 	Messages map[string]words.Message
 	// Ref, if set, is given the Chat to call its methods on. go-app keeps the first Chat
 	// that a Render returns, and only copies the fields of later ones to it.
@@ -93,7 +94,8 @@ func (c *Chat) OnUpdate(ctx ui.Context) {
 		c.declareTools(ctx)
 		c.widget.Configure(widget.Config{Server: c.Server, Conversation: c.Conversation, Name: c.Name, Token: c.Token,
 			AgentName: c.AgentName, Speak: c.Speak, TypeAhead: c.TypeAhead, Notify: c.Notify, Context: string(context), Messages: c.Messages,
-			Suggestions: c.Suggestions, Links: strings.Join(c.Links, " ")})
+			Suggestions: c.Suggestions, Links: strings.Join(c.Links, " "),
+			Translation: c.widget.FetchTranslation(c.Server, func() { ctx.Dispatch(c.OnUpdate) })})
 	}
 }
 

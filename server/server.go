@@ -28,7 +28,7 @@ import (
 	"github.com/yourcall/yourcall/server/internal/web/socket"
 )
 
-// Handler serves /ws, /status, /healthz, /yourcall.js and the widget's wasm. Mount it under a prefix with
+// Handler serves /ws, /status, /healthz, /yourcall.js and the files beside it. Mount it under a prefix with
 // http.StripPrefix.
 type Handler struct {
 	ws, status, widget http.Handler

@@ -130,7 +130,18 @@ func (s *Speller) Read(v Value, text string, prose bool) string {
 // another.
 func (s *Speller) Mimics(prose string) bool {
 	spaced := func(text string) string {
-		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }), " ") + " "
+		var out strings.Builder
+		for _, r := range strings.ToLower(text) {
+			switch {
+			case !unicode.IsLetter(r):
+				out.WriteByte(' ')
+			case 0x3040 <= r && r <= 0x9FFF: // kana and Han have no spaces between words
+				out.WriteString(" " + string(r) + " ")
+			default:
+				out.WriteRune(r)
+			}
+		}
+		return " " + strings.Join(strings.Fields(out.String()), " ") + " "
 	}
 	_, rest, _ := strings.Cut(spaced(prose), spaced(s.names["name.end"]))
 	return strings.Contains(" "+rest, spaced(s.names["name.spelled"])) || strings.Contains(" "+rest, spaced(s.names["name.reads"]))
@@ -268,7 +279,7 @@ func (s *Speller) write(tokens []token) string {
 			} else if i > 0 && tokens[i-1].own {
 				before = tokens[i-1].text
 			}
-			if s.startsName(after) || slices.Contains(s.apart, before+string(r)) {
+			if s.startsName(after) || slices.Contains(s.apart, before+string(r)) || slices.Contains(s.apart, string(r)) {
 				say(s.names["name.letter"], false)
 			}
 		}

@@ -76,11 +76,11 @@ func (v Value) Prose(declared []string) bool {
 // words and a closing mark, and holds no sign that a command or an address would need.
 func Sentences(text string) bool {
 	letters := []rune(strings.TrimRight(text, "\r\n"))
-	if len(letters) < 2 || !strings.ContainsRune(".!?。！？", letters[len(letters)-1]) {
+	if len(letters) < 2 || !strings.ContainsRune(".!?؟。！？", letters[len(letters)-1]) {
 		return false
 	}
 	// Chinese and Japanese have neither capitals nor spaces.
-	if letters[len(letters)-1] <= unicode.MaxASCII && (len(strings.Fields(text)) < 3 || unicode.IsLower(letters[0])) {
+	if letters[len(letters)-1] < '。' && (len(strings.Fields(text)) < 3 || unicode.IsLower(letters[0])) {
 		return false
 	}
 	inWord := func(r rune) bool { return unicode.In(r, unicode.L, unicode.M, unicode.N) }
@@ -100,7 +100,7 @@ func Sentences(text string) bool {
 			fits = i > 0
 		case r == '\'', r == '’', r == '-' && !firstWord:
 			fits = inWord(before) && inWord(after)
-		case strings.ContainsRune(".,!?:", r):
+		case strings.ContainsRune(".,!?:،؟", r):
 			fits = inWord(before) && unicode.IsSpace(after)
 		}
 		if !fits {

@@ -58,6 +58,7 @@ func Run() error {
 		var config widget.Config
 		err := json.Unmarshal([]byte(args[0].String()), &config)
 		if err == nil {
+			config.Translation = args[1].String()
 			w.Configure(config)
 		}
 		return err

@@ -137,7 +137,13 @@ func (p Phrase) Error() string { return p.Text }
 func (p Phrase) IsZero() bool { return p.Key == "" && p.Text == "" }
 
 // Say puts a phrase in the catalogue's language. A key that it lacks comes out in English.
-func (c Catalogue) Say(p Phrase) string {
+// A right-to-left sentence may get Unicode's isolates around its values.
+func (c Catalogue) Say(p Phrase) string { return c.say(p, true) }
+
+// SayBare is Say without isolates, for a place that shows each invisible character as a mark.
+func (c Catalogue) SayBare(p Phrase) string { return c.say(p, false) }
+
+func (c Catalogue) say(p Phrase, isolate bool) string {
 	if p.Key == moneyKey && c.Money != nil {
 		return cmp.Or(c.Money(p.Args["amount"], p.Args["currency"]), p.Text)
 	}
@@ -154,14 +160,23 @@ func (c Catalogue) Say(p Phrase) string {
 		}
 		return p.Text
 	}
+	if !isolate {
+		form = withoutIsolates.Replace(form)
+	}
+	isolateValues := isolate && strings.ContainsFunc(form, rightToLeft)
 	return Fill(form, func(name string) (string, bool) {
-		if part, ok := p.Parts[name]; ok {
-			return c.Say(part), true
+		value, ok := p.Args[name]
+		if part, isPart := p.Parts[name]; isPart {
+			if value, ok = c.say(part, isolate), true; part.Key != moneyKey && value != part.Text {
+				return value, true // a translated part has isolated its own values
+			}
+		} else if !ok && err == nil {
+			return c.inWords(name, count)
 		}
-		if value, ok := p.Args[name]; ok || err != nil {
-			return value, ok
+		if isolateValues {
+			value = isolated(value)
 		}
-		return c.inWords(name, count)
+		return value, ok
 	})
 }
 

@@ -73,14 +73,19 @@ func builtModule(wasmName string) (string, error) {
 			english[key] = message["other"]
 		}
 	}
-	// Bundlers find the wasm by this very form of new URL().
+	var languages []byte
+	for _, code := range words.Languages() {
+		languages = fmt.Appendf(languages, "%q: () => new URL(%q, import.meta.url),", code, "./"+words.TranslationFile(code))
+	}
+	// Bundlers find the wasm and the languages by this very form of new URL().
 	return fmt.Sprintf(`export const shell = %s, style = %s, english = %s;
 export const wasmURL = () => new URL(%s, import.meta.url);
+export const languageURLs = {%s};
 export function newGo(globalThis) {
 	const fs = { writeSync: (...args) => globalThis.fs.writeSync(...args) };
 	%s
 	return new globalThis.Go();
-}`, literal(tree(nodes[0])), literal(string(css.Code)), literal(english), literal("./"+wasmName), runtime), nil
+}`, literal(tree(nodes[0])), literal(string(css.Code)), literal(english), literal("./"+wasmName), languages, runtime), nil
 }
 
 func literal(value any) []byte {

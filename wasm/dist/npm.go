@@ -10,6 +10,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 
+	"github.com/yourcall/yourcall/app/words"
 	"github.com/yourcall/yourcall/wasm/internal/widget"
 )
 
@@ -29,6 +30,9 @@ func npmPackage() (files, error) {
 		if err != nil {
 			return nil, err
 		}
+	}
+	for _, code := range words.Languages() {
+		pkg[words.TranslationFile(code)] = words.Translation(code)
 	}
 	if err := pkg.add(filepath.Join(widget.Fresh, widget.CatalogueFile), filepath.Join(widget.Fresh, widget.NoticesFile),
 		"LICENSE", "package.json", "wasm/npm/README.md", "wasm/npm/yourcall.d.ts", "wasm/npm/custom-elements.json"); err != nil {

@@ -1,5 +1,6 @@
 // ask(): the approval dialog alone, for a chat that has its own transcript and backend.
 import { checkMessages } from "./element.js";
+import { translationFor } from "./languages.js";
 import { attachRoot } from "./root.js";
 import { instantiate } from "./runtime.js";
 
@@ -120,14 +121,13 @@ function toHostVerdict(verdict, call) {
  */
 async function show(calls, config, signal) {
   if (signal?.aborted) return;
-  const { host, api } = await (dialog ??= start());
+  const [{ host, api }] = await Promise.all([(dialog ??= start()), translationFor(place(), true).ready]);
   if (signal?.aborted) return;
-  // Outside a dialog of the host's, the outcome would be inert and so never spoken, and a scripted
-  // focus trap would swallow presses. Such a trap also marks what was outside it as it opened.
-  const parent = document.activeElement?.closest("dialog:modal, [role$=dialog], [aria-modal=true]") ?? document.body;
+  const parent = place();
   if (host.parentNode !== parent) parent.append(host);
+  // A scripted focus trap marks what was outside it as it opened.
   for (const name of ["aria-hidden", "inert"]) host.removeAttribute(name);
-  api.configure(config);
+  api.configure(config, translationFor(host, true).text ?? "");
   const stop = () => queueMicrotask(() => api.stop());
   const watcher = new MutationObserver(() => host.isConnected || stop());
   watcher.observe(document, { childList: true, subtree: true });
@@ -141,6 +141,15 @@ async function show(calls, config, signal) {
     watcher.disconnect();
     signal?.removeEventListener("abort", stop);
   }
+}
+
+/**
+ * Where the dialog goes. Outside a dialog of the host's, the outcome would be inert and so never
+ * spoken, and a scripted focus trap would swallow presses.
+ * @returns {Element}
+ */
+function place() {
+  return document.activeElement?.closest("dialog:modal, [role$=dialog], [aria-modal=true]") ?? document.body;
 }
 
 /** @returns {Promise<Dialog>} */

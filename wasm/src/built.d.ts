@@ -10,6 +10,8 @@ export const style: string;
 /** The English sentences that the loader needs. */
 export const english: Record<string, string>;
 export function wasmURL(): URL;
+/** Where each shipped language is, by its code. */
+export const languageURLs: Record<string, () => URL>;
 
 export interface Go {
   env: Record<string, string>;

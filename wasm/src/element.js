@@ -1,5 +1,6 @@
 // <yourcall-chat>: loads the Go program and forwards attributes and methods to it.
 import { wasmURL } from "./built.js";
+import { languageListeners, translationFor } from "./languages.js";
 import { attachRoot } from "./root.js";
 import { compile, instantiate } from "./runtime.js";
 import { replaceKeepingDraft, draftIn, Shell } from "./shell.js";
@@ -51,6 +52,7 @@ export class YourcallChat extends Base {
   #index = 0;
   #name = "";
   #conversation = "";
+  #onLanguage = () => this.#configure();
 
   constructor() {
     super();
@@ -146,6 +148,7 @@ export class YourcallChat extends Base {
 
   connectedCallback() {
     if (!this.isConnected) return;
+    languageListeners.add(this.#onLanguage);
     if (!this.id) {
       // An element that is moved keeps its index, and with it its conversation.
       if (unnamedChats[this.#index]) for (this.#index = 0; unnamedChats[this.#index]; ) this.#index++;
@@ -166,6 +169,7 @@ export class YourcallChat extends Base {
   connectedMoveCallback() {}
 
   disconnectedCallback() {
+    languageListeners.delete(this.#onLanguage);
     if (unnamedChats[this.#index] === this) unnamedChats[this.#index] = undefined;
     const api = this.#api;
     this.#api = this.#mount = undefined;
@@ -202,7 +206,7 @@ export class YourcallChat extends Base {
       if (this.#mount !== mount) return;
     }
     try {
-      await compile();
+      await Promise.all([compile(), translationFor(this, true).ready]);
       // A browser has room for only about a hundred wasm memories, so a removed element must not take one.
       if (this.#mount !== mount) return;
       const run = await instantiate(this, false, () => fail("load.crashed"));
@@ -259,7 +263,8 @@ export class YourcallChat extends Base {
 
   #configure() {
     const get = (/** @type {string} */ name) => this.getAttribute(name) ?? "";
-    this.#shell?.translate({ ...this.#messages, ...(get("agent-name") && { agent: get("agent-name") }) });
+    const translation = translationFor(this, !!this.#api);
+    this.#shell?.translate({ ...translation.messages, ...this.#messages, ...(get("agent-name") && { agent: get("agent-name") }) });
     this.#api?.configure(JSON.stringify({
       Server: this.#address(),
       Conversation: get("conversation"),
@@ -273,7 +278,7 @@ export class YourcallChat extends Base {
       Suggestions: this.#suggestions,
       Links: get("links"),
       Messages: this.#messages,
-    }));
+    }), translation.text ?? "");
   }
 
   /**

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/internal/machine"
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/app/words"
 )
 
 // itemInputs is all that item reads and that can change during a question. A call is drawn again only
@@ -102,7 +103,7 @@ func (m *Model) item(id string) ui.UI {
 // described by it, so it is heard on either way to a yes.
 func (m *Model) note(call wire.Call) ui.UI {
 	return when(call.Note != nil, func() ui.UI {
-		return el("p", attrs{"class", "yc-caveat", "id", m.id(call.ID + "-note")}, marked(m.Catalogue.Say(*call.Note))...)
+		return el("p", attrs{"class", "yc-caveat", "id", m.id(call.ID + "-note")}, m.markedPhrase(*call.Note)...)
 	})
 }
 
@@ -144,7 +145,7 @@ func (m *Model) remember(item machine.Item, name func(label string) string) ui.U
 	return div("yc-remember",
 		box(wire.ThisChat, "dialog.remember", item.Remember != wire.Once),
 		div("yc-covers yc-muted",
-			el("p", attrs{"id", covers, "translate", "no"}, marked(m.Say("dialog.remember.covers", "covers", m.Catalogue.Say(*item.Covers)))...), ui.Text(" "),
+			el("p", attrs{"id", covers, "translate", "no"}, m.markedPhrase(words.New("dialog.remember.covers").With("covers", *item.Covers))...), ui.Text(" "),
 			el("p", attrs{"id", later}, ui.Text(limits))),
 		when(item.MayAlways && item.Remember != wire.Once, func() ui.UI {
 			return box(wire.Always, "dialog.remember.always", item.Remember == wire.Always)

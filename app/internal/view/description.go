@@ -156,7 +156,7 @@ func (m *Model) sayChanges(changes []describe.Change) []string {
 	var brief, exact []string
 	for _, change := range changes[:min(len(changes), maxSaidChanges)] {
 		place := m.Catalogue.Say(change.Place())
-		brief = append(brief, place+": "+m.noted(m.Catalogue.Say(change.InWords(m.speller())), false, false)+".")
+		brief = append(brief, place+": "+m.noted(m.Catalogue.SayBare(change.InWords(m.speller())), false, false)+".")
 		if change.New != "" {
 			lines := describe.Value{Title: place, Text: strings.TrimSuffix(change.New, "\n")}
 			exact = append(exact, m.sayValue(lines, describe.Sentences(lines.Text)))

@@ -89,7 +89,7 @@ func (m *Model) outlined(pieces []wire.Piece) []wire.Piece {
 	done := 0
 	for _, change := range changes {
 		all = append(append(all, pieces[done:change.At]...),
-			wire.Piece{Kind: headingPiece, Label: m.Catalogue.Say(change.Place()), Text: m.Catalogue.Say(change.InWords(m.speller()))})
+			wire.Piece{Kind: headingPiece, Label: m.Catalogue.Say(change.Place()), Text: m.Catalogue.SayBare(change.InWords(m.speller()))})
 		done = change.At
 	}
 	if all = append(all, pieces[done:contentAt]...); contentAt < len(pieces) {

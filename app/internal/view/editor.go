@@ -26,7 +26,7 @@ func (m *Model) editor(call wire.Call) ui.UI {
 	faulty, named := q.EditError.Args["field"]
 	fault := func(shown bool) ui.UI {
 		return when(shown, func() ui.UI {
-			return el("p", attrs{"class", "yc-fault", "id", m.id("fault")}, marked(m.Catalogue.Say(q.EditError))...)
+			return el("p", attrs{"class", "yc-fault", "id", m.id("fault")}, m.markedPhrase(q.EditError)...)
 		})
 	}
 	var fields []ui.UI

@@ -51,7 +51,7 @@ func (m *Model) permissions() ui.UI {
 		items = append(items, m.memo(permission.ID+permission.Covers.Text, m.Version, func() ui.UI {
 			covers, revoke := m.Catalogue.Say(permission.Covers), m.Say("permissions.revoke")
 			return el("li", nil,
-				div("yc-grow", el("div", nil, marked(covers)...), text("div", "yc-muted", m.Say("permissions."+string(permission.Scope)))),
+				div("yc-grow", el("div", nil, m.markedPhrase(permission.Covers)...), text("div", "yc-muted", m.Say("permissions."+string(permission.Scope)))),
 				button("revoke", revoke, "data-id", permission.ID, "aria-label", m.Say("dialog.answer", "answer", revoke, "sentence", covers)),
 			)
 		}))

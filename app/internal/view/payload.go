@@ -91,7 +91,15 @@ func (m *Model) saidOr(phrase *words.Phrase, plain string) string {
 	if phrase == nil {
 		return plain
 	}
-	return m.Catalogue.Say(*phrase)
+	return m.Catalogue.SayBare(*phrase)
+}
+
+// markedPhrase is marked for a sentence. The isolates that the catalogue itself adds get no marks.
+func (m *Model) markedPhrase(phrase words.Phrase) []ui.UI {
+	if bare := m.Catalogue.SayBare(phrase); describe.Marked(bare) != bare {
+		return marked(bare)
+	}
+	return []ui.UI{ui.Text(m.Catalogue.Say(phrase))}
 }
 
 func (m *Model) piece(piece wire.Piece) ui.UI { return m.pieceUpTo(piece, true) }
@@ -139,7 +147,7 @@ func (m *Model) annotated(value string, start, end bool) []ui.UI {
 
 func (m *Model) problem(call wire.Call) ui.UI {
 	return when(call.Problem != nil, func() ui.UI {
-		return el("p", attrs{"class", "yc-problem"}, marked(m.Catalogue.Say(*call.Problem))...)
+		return el("p", attrs{"class", "yc-problem"}, m.markedPhrase(*call.Problem)...)
 	})
 }
 

@@ -2,6 +2,7 @@ package widget
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"strings"
 
@@ -28,6 +29,16 @@ func catalogue(p *page, language string, messages map[string]words.Message) word
 		return text
 	}
 	return c
+}
+
+// overTranslation lays the host's messages over a shipped language, unless that cannot be read.
+func overTranslation(translation string, messages map[string]words.Message) map[string]words.Message {
+	var merged map[string]words.Message
+	if json.Unmarshal([]byte(translation), &merged) != nil || merged == nil {
+		return messages
+	}
+	maps.Copy(merged, messages)
+	return merged
 }
 
 // withMessages lays the host's messages over English. Another language does not get English's number

@@ -190,9 +190,12 @@ func isRendered(element ui.Value) bool {
 	return element.Call("getClientRects").Length() > 0
 }
 
+// language returns the nearest lang attribute, which may be outside a shadow root of the host's.
 func (p *page) language() string {
-	if holder := p.host.Call("closest", "[lang]"); holder.Truthy() {
-		return holder.Get("lang").String()
+	for element := p.host; element.Truthy(); element = element.Call("getRootNode").Get("host") {
+		if holder := element.Call("closest", "[lang]"); holder.Truthy() {
+			return holder.Call("getAttribute", "lang").String()
+		}
 	}
 	return ""
 }

@@ -34,6 +34,8 @@ type Config struct {
 	// Links has the paths that a reply's relative links may lead under, with spaces between them.
 	Links    string
 	Messages map[string]words.Message
+	// Translation is a shipped language's messages as JSON. Messages take their place, key by key.
+	Translation string
 }
 
 // link is where requests go: a socket, or the stand-in for a server that ask() uses.
@@ -65,6 +67,8 @@ type Widget struct {
 	link      link
 	drawing   drawing
 	countdown int // the timer of the latest machine.Countdown
+	// translations has what FetchTranslation has asked for, by address.
+	translations map[string]string
 
 	storage  *storage
 	status   *status
@@ -88,6 +92,7 @@ type Widget struct {
 // the DOM up to date with the Model, at once or later, and then call its argument.
 func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.page, w.drawing.draw = newPage(root, host), draw
+	w.translations = map[string]string{}
 	w.Model.Prefix = "yc" + randomID(4) + "-"
 	w.Model.Machine = machine.New(randomID(12), machine.Options{})
 	host.Call("setAttribute", "data-state", string(machine.Idle))
@@ -134,9 +139,10 @@ func (w *Widget) Configure(c Config) {
 	old := w.config
 	w.config = c
 	w.storage.server, w.storage.name = c.Server, c.Name
-	if lang := w.page.language(); !reflect.DeepEqual(c.Messages, old.Messages) || c.AgentName != old.AgentName || lang != w.language || w.Model.WordingVersion == 0 {
+	if lang := w.page.language(); !reflect.DeepEqual(c.Messages, old.Messages) || c.Translation != old.Translation ||
+		c.AgentName != old.AgentName || lang != w.language || w.Model.WordingVersion == 0 {
 		w.language = lang
-		w.Model.Catalogue, w.Model.AgentName = catalogue(w.page, lang, c.Messages), c.AgentName
+		w.Model.Catalogue, w.Model.AgentName = catalogue(w.page, lang, overTranslation(c.Translation, c.Messages)), c.AgentName
 		w.Model.WordingVersion++
 	} else if reflect.DeepEqual(c, old) {
 		return

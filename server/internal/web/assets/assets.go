@@ -1,4 +1,4 @@
-// Package assets serves the widget's loader and wasm. `make widget` writes the files that it embeds.
+// Package assets serves the widget's loader, wasm and languages. `make widget` writes the files that it embeds.
 package assets
 
 import (
@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/andybalholm/brotli"
+
+	"github.com/yourcall/yourcall/app/words"
 )
 
 var (
@@ -43,13 +45,36 @@ type file struct {
 var files = sync.OnceValue(func() map[string]file {
 	var built struct{ Wasm string }
 	must(json.Unmarshal(manifest, &built))
-	return map[string]file{
-		"yourcall.js": {"text/javascript; charset=utf-8", "no-cache", codings(loaderBrotli)},
-		built.Wasm:    {"application/wasm", "public, max-age=31536000, immutable", codings(wasmBrotli)},
+	all := map[string]file{
+		"yourcall.js": {"text/javascript; charset=utf-8", "no-cache", fromBrotli(loaderBrotli)},
+		built.Wasm:    {"application/wasm", "public, max-age=31536000, immutable", fromBrotli(wasmBrotli)},
 	}
+	for _, code := range words.Languages() {
+		plain := func() []byte { return words.Translation(code) }
+		packed := func() []byte { return compress(plain(), brotli.NewWriter) }
+		all[words.TranslationFile(code)] = file{"application/json", "no-cache", codings(plain, packed)}
+	}
+	return all
 })
 
-func codings(packed []byte) map[string]func() body {
+func fromBrotli(packed []byte) map[string]func() body {
+	plain := func() []byte {
+		content, err := io.ReadAll(brotli.NewReader(bytes.NewReader(packed)))
+		must(err)
+		return content
+	}
+	return codings(plain, func() []byte { return packed })
+}
+
+func compress[W io.WriteCloser](content []byte, newWriter func(io.Writer) W) []byte {
+	var packed bytes.Buffer
+	w := newWriter(&packed)
+	_, err := w.Write(content)
+	must(errors.Join(err, w.Close()))
+	return packed.Bytes()
+}
+
+func codings(plain, inBrotli func() []byte) map[string]func() body {
 	once := func(content func() []byte) func() body {
 		return sync.OnceValue(func() body {
 			made := content()
@@ -57,22 +82,11 @@ func codings(packed []byte) map[string]func() body {
 			return body{made, fmt.Sprintf(`"%x"`, sum[:8])}
 		})
 	}
-	plain := func() []byte {
-		content, err := io.ReadAll(brotli.NewReader(bytes.NewReader(packed)))
-		must(err)
-		return content
-	}
 	return map[string]func() body{
-		"br":       once(func() []byte { return packed }),
+		"br":       once(inBrotli),
 		"identity": once(plain),
 		// Browsers ask for brotli only over HTTPS and on localhost.
-		"gzip": once(func() []byte {
-			var zipped bytes.Buffer
-			w := gzip.NewWriter(&zipped)
-			_, err := w.Write(plain())
-			must(errors.Join(err, w.Close()))
-			return zipped.Bytes()
-		}),
+		"gzip": once(func() []byte { return compress(plain(), gzip.NewWriter) }),
 	}
 }
 
@@ -83,7 +97,7 @@ func must(err error) {
 	}
 }
 
-// Handler serves yourcall.js and the wasm beside it, to pages of any origin: they hold no secret,
+// Handler serves yourcall.js and the files beside it, to pages of any origin: they hold no secret,
 // and a page that the server does not allow needs them in order to say so.
 func Handler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
