@@ -11,7 +11,7 @@ import (
 var translations embed.FS
 
 // Languages returns the codes of the languages that are shipped beside English.
-func Languages() []string { return []string{"de", "es", "ja"} }
+func Languages() []string { return []string{"ar", "de", "es", "ja"} }
 
 // Translation returns a shipped language's messages as JSON, or nil if there is no such language.
 func Translation(code string) []byte {
