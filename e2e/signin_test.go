@@ -45,7 +45,7 @@ func TestNothingOfOneUserStaysForTheNext(t *testing.T) {
 	chat.Expect(Connected)
 	chat.Run(`(host.context = {order: "A-1042"}, host.send("my secret"))`)
 	chat.Expect(Armed, InDialog("49,99"), InDialog("für Bestellung A-1042 erstatten"), InDialog("49.99"))
-	chat.TabTo("Reason, if you deny (optional)")
+	chat.TabTo("Begründung, falls Sie ablehnen (optional)")
 	chat.Type("secret reason")
 
 	chat.Run(`host.token = "anna-2"`)
@@ -62,7 +62,7 @@ func TestASignInServiceThatIsDownIsSaidAndTriedAgain(t *testing.T) {
 	var down atomic.Bool
 	down.Store(true)
 	chat := signedIn(t, &down)
-	chat.Expect(Said("Your sign-in cannot be checked just now, so nothing new can start."))
+	chat.Expect(Said("Ihre Anmeldung lässt sich gerade nicht prüfen, daher kann nichts Neues beginnen."))
 	down.Store(false)
-	chat.Expect(Said("Back online."))
+	chat.Expect(Said("Wieder online."))
 }

@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -20,14 +21,26 @@ func renamed(pairs ...string) words.Catalogue {
 	return words.Catalogue{Messages: messages}
 }
 
-// catalogues are those for which spelling must be exact. Add each one that is shipped.
-func catalogues() map[string]words.Catalogue {
-	return map[string]words.Catalogue{
+func shipped(t *testing.T, code string) (c words.Catalogue) {
+	t.Helper()
+	if err := json.Unmarshal(words.Translation(code), &c.Messages); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// catalogues are those for which spelling must be exact.
+func catalogues(t *testing.T) map[string]words.Catalogue {
+	all := map[string]words.Catalogue{
 		"English": words.English(),
 		"more letters": renamed("letters", "äöüßабвгдеконцтир", "name.end", "конец", "char.2d", "тире", "name.cap", "groß",
 			"char.20", "Leerzeichen", "words", "tür groß код"),
 		"names that overlap": renamed("name.end", "zz", "char.2d", "aba", "char.2e", "bab", "char.20", "j", "name.letter", "abb", "name.cap", "z a"),
 	}
+	for _, code := range words.Languages() {
+		all[code] = shipped(t, code)
+	}
+	return all
 }
 
 func spellAll(s *Speller, values []Value) string {
@@ -36,6 +49,16 @@ func spellAll(s *Speller, values []Value) string {
 		said = append(said, s.Spell(v))
 	}
 	return strings.Join(said, " ")
+}
+
+// longNames are the names that are too long for a label, which the dialog spells as values.
+func longNames(c words.Catalogue, arguments string) (names []Value) {
+	for _, piece := range Joined(Payload(arguments)) {
+		if piece.LabelSaid != nil {
+			names = append(names, Value{Title: c.Say(*piece.LabelSaid), Text: piece.Text})
+		}
+	}
+	return names
 }
 
 func TestHowValuesAreSpelled(t *testing.T) {
@@ -68,18 +91,19 @@ func TestHowValuesAreSpelled(t *testing.T) {
 // Random values hardly ever collide, even under a poor scheme. So each one here is followed by its
 // impostors, in which parts are replaced by the very letters that are said for them.
 func TestTwoPayloadsNeverShareASpelledForm(t *testing.T) {
-	for name, catalogue := range catalogues() {
+	for name, catalogue := range catalogues(t) {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			if fault := SpellingFault(catalogue); fault != "" {
 				t.Fatal(fault)
 			}
 			s := NewSpeller(catalogue)
 			signs := []string{" ", "    ", "-", ".", "/", "\n", "\t", "\\", `"`, "a", "b", "z", "e", "n", "s", "A", "AB", "0", "1", "4", "0000",
-				"é", "e\u0301", "а", "А", "ß", "ẞ", "\u212a", "K", "İ", "Ä", "🔥", "\u200b", "中", "null", "[]"}
+				"é", "e\u0301", "а", "А", "ß", "ẞ", "\u212a", "K", "İ", "Ä", "🔥", "\u200b", "中", "ñ", "か", "ー", "م", "\u064b", "null", "[]"}
 			own := slices.Concat(s.folded, slices.Sorted(maps.Keys(s.whole)))
 			owners := map[string]string{}
 			check := func(arguments string) {
-				form := fold(spellAll(s, Values(arguments)))
+				form := fold(spellAll(s, append(longNames(catalogue, arguments), Values(arguments)...)))
 				if other, taken := owners[form]; taken && other != arguments {
 					t.Fatalf("%s and %s are both %q", other, arguments, form)
 				}
@@ -131,6 +155,19 @@ func TestNamesThatCouldBeMistakenGiveWayToEnglish(t *testing.T) {
 	}
 }
 
+func TestProseThatMimicsAnotherValueIsFoundInEachLanguage(t *testing.T) {
+	for name, catalogue := range catalogues(t) {
+		s := NewSpeller(catalogue)
+		mimic := "Hi, " + s.names["name.end"] + ". " + s.Spell(Value{Label: "to", Text: "me"})
+		if name == "ja" {
+			mimic = "はいおわりあてさきつづり"
+		}
+		if !s.Mimics(mimic) || s.Mimics("Hi, "+s.names["name.end"]+".") {
+			t.Errorf("%s: Mimics(%q) is %v", name, mimic, s.Mimics(mimic))
+		}
+	}
+}
+
 func TestWhatIsProse(t *testing.T) {
 	for _, c := range []struct {
 		arguments string
@@ -141,6 +178,7 @@ func TestWhatIsProse(t *testing.T) {
 		{`{"text":[{"line":"we ship"}]}`, []string{"text"}, true},
 		{`{"body":"We ship today, and it's late."}`, nil, true},
 		{`{"body":"明日発送します。"}`, nil, true},
+		{`{"body":"مرحبا، هل وصل الطلب؟"}`, nil, true},
 		{`{"body":"We ship today."}`, []string{"text"}, false},
 		{`{"text":null}`, []string{"text"}, false},
 		{`{"text":"-5"}`, []string{"text"}, false},

@@ -63,12 +63,14 @@ const arabic = `{
 
 func TestARightToLeftPageWithItsOwnCatalogue(t *testing.T) {
 	h := newHost(t)
-	h.open(`<div lang="ar" dir="rtl">` + element + `</div>`)
+	h.load(script + `<div lang="ar" dir="rtl">` + element + `</div>`)
+	h.Expect(Connected)
+	h.TabTo("الرسالة")
 	h.Run(`host.messages = ` + arabic)
 	h.Expect(FocusOn("الرسالة"))
 	h.Send("refund")
 	h.Expect(FocusOn("رفض"), Armed, Titled("استرداد 49.99 USD للطلب A-1042؟"), Said("أداة واحدة مقترحة."),
-		InDialog("Don't ask again in this chat"))
+		InDialog("عدم السؤال مجددًا في هذه المحادثة")) // from the shipped Arabic
 	const rightOf = `((a, b) => root.querySelector(a).getBoundingClientRect().left >= root.querySelector(b).getBoundingClientRect().right)`
 	h.is(`[`+rightOf+`("[part~=deny]", "[part~=allow]"), `+rightOf+`("[part=draft]", "[part~=send]")]`, `[true, true]`)
 	// The person's message is at the line's end and a value under its label, though both are English.

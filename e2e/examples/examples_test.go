@@ -94,6 +94,12 @@ func TestGoApp(t *testing.T) {
 	chat.Expect(FocusOn("Deny"), Titled("Read config/dev.env?"))
 	chat.Press(Escape)
 	chat.Expect(State("cancelled"), FocusOn("Ask for help"), Draft("unsent"))
+
+	chat.Run(`document.documentElement.lang = "de"`)
+	chat.ChooseAbove("Show or hide the chat")
+	chat.Until(`!host`)
+	chat.Press(Enter)
+	chat.Expect(InTranscript("Einmal erlaubt · refund"))
 }
 
 func TestUseChatAddsAtMostTenLines(t *testing.T) {

@@ -155,8 +155,9 @@ func isThePackage(t *testing.T, folder string) {
 	for _, entry := range must(os.ReadDir(folder)) {
 		names = append(names, entry.Name())
 	}
-	same(t, "the package's files", names, []string{"LICENSE", "NOTICES.txt", "README.md", "custom-elements.json", "en.json",
-		"package.json", "yourcall.d.ts", "yourcall.js", filepath.Base(only(t, filepath.Join(folder, "*.wasm")))})
+	want := []string{"LICENSE", "NOTICES.txt", "README.md", "custom-elements.json", "en.json", "package.json", "yourcall.d.ts", "yourcall.js",
+		"yourcall-ar.json", "yourcall-de.json", "yourcall-es.json", "yourcall-ja.json", filepath.Base(only(t, filepath.Join(folder, "*.wasm")))}
+	same(t, "the package's files", names, want)
 }
 
 // servesTheDemo runs a command with nothing of the checkout around it.
