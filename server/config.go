@@ -40,7 +40,8 @@ type Config struct {
 	// ContinueOnToolError sends the fault of a malformed call, or a tool's error, back to the agent, at
 	// most three times a turn. Otherwise the first can only be denied, and the second fails the turn.
 	ContinueOnToolError bool
-	// Log gets failures of the journal and panics of tools. Nil means slog's default.
+	// Log gets failures of the journal and panics of tools, with no chat's ID and no panic's value. Nil
+	// means slog's default.
 	Log *slog.Logger
 
 	// Descriptions says, by name, what tools do and how they are put to a person, whoever runs them.

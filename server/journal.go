@@ -1,9 +1,7 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"log/slog"
 
 	"github.com/yourcall/yourcall/server/internal/store"
 	"github.com/yourcall/yourcall/server/internal/store/postgres"
@@ -24,7 +22,7 @@ func openJournal(ctx context.Context, config Config) (journal, error) {
 		file, err := sqlite.Open(config.Data)
 		return journal{Store: file}, err
 	}
-	database, err := postgres.Open(ctx, config.Database, cmp.Or(config.Log, slog.Default()))
+	database, err := postgres.Open(ctx, config.Database, config.Log)
 	return journal{database, database}, err
 }
 

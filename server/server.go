@@ -10,9 +10,11 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,6 +23,8 @@ import (
 
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/hook"
+	"github.com/yourcall/yourcall/server/internal/logs"
+	"github.com/yourcall/yourcall/server/internal/metrics"
 	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/web/assets"
@@ -36,6 +40,7 @@ type Handler struct {
 	journal  journal
 	gate     *runner.Pool
 	sockets  *socket.Server
+	metrics  *metrics.Metrics
 	stopping atomic.Bool
 	close    func() error
 }
@@ -65,7 +70,8 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened, hooks := &closers{}, hook.From(ctx)
+	config.Log = logs.Redacting(cmp.Or(config.Log, slog.Default()))
+	opened, hooks, measured := &closers{}, hook.From(ctx), metrics.New()
 	var signIn *signin.Service
 	if config.SignInURL != "" {
 		if signIn, err = signin.New(config.SignInURL); err != nil {
@@ -73,7 +79,7 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 		}
 		opened.add(signIn.Close)
 	}
-	g, book, err := openGate(ctx, config, hooks, opened)
+	g, book, err := openGate(ctx, config, hooks, measured, opened)
 	if err != nil {
 		return nil, errors.Join(err, opened.closeAll())
 	}
@@ -83,14 +89,16 @@ func NewContext(ctx context.Context, config Config) (*Handler, error) {
 	})
 	opened.add(func() error { sockets.Close(); return nil })
 	hooks.Disconnect, hooks.Scenario = sockets.Disconnect, config.Agent.scenario
-	return &Handler{
+	h := &Handler{
 		ws: policy.Sockets(sockets), status: http.HandlerFunc(policy.Status), widget: assets.Handler(),
-		journal: book, gate: g, sockets: sockets, close: sync.OnceValue(opened.closeAll),
-	}, nil
+		journal: book, gate: g, sockets: sockets, metrics: measured, close: sync.OnceValue(opened.closeAll),
+	}
+	h.addGauges()
+	return h, nil
 }
 
 // openGate opens the journal, the tools and the gate. It adds each to opened, even if it then fails.
-func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *closers) (_ *runner.Pool, book journal, err error) {
+func openGate(ctx context.Context, config Config, hooks *hook.Hooks, measured *metrics.Metrics, opened *closers) (_ *runner.Pool, book journal, err error) {
 	profile, err := jitter.Parse(config.Jitter)
 	if err != nil {
 		return nil, book, fmt.Errorf("server: Config.Jitter: %w", err)
@@ -112,7 +120,7 @@ func openGate(ctx context.Context, config Config, hooks *hook.Hooks, opened *clo
 	if err != nil {
 		return nil, book, err
 	}
-	g, err := runner.Open(runner.Config{Store: book.Store, Shared: book.shared, Source: agent, Log: config.Log,
+	g, err := runner.Open(runner.Config{Store: measured.Store(book.Store), Shared: book.shared, Source: measured.Source(agent), Log: config.Log,
 		Limits: config.Limits.ofRunner(), Keep: config.Limits.Keep, Config: gate.Config{
 			Tools: tools.all, Settings: tools.settings, Suggestions: suggestions, Descriptions: config.descriptions(),
 			AgentName: config.Agent.name, SkipConsent: config.Agent.skipConsent,

@@ -91,7 +91,7 @@ func (s *toolset) addBuiltin(config Config, opened *closers) error {
 func (s *toolset) addMCP(ctx context.Context, config Config, opened *closers) error {
 	log := config.MCPLog
 	if log == nil {
-		log = slog.NewLogLogger(cmp.Or(config.Log, slog.Default()).Handler(), slog.LevelInfo).Writer()
+		log = slog.NewLogLogger(config.Log.Handler(), slog.LevelInfo).Writer()
 	}
 	servers, err := mcp.Open(ctx, config.MCP, log)
 	if err != nil {

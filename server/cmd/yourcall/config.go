@@ -19,7 +19,8 @@ const configVersion = "1"
 // flag has the key's name, with hyphens for underscores, unless flagOfKey says otherwise.
 var (
 	serverKeys = []string{
-		"listen", "origins", "token", "data", "database", "drain", "mcp", "workspace", "allow_shell", "expire", "max_steps", "ping", "max_connections",
+		"log_format", // first, so that a mistake in another key is reported in that format
+		"listen", "origins", "token", "metrics_token", "data", "database", "drain", "mcp", "workspace", "allow_shell", "expire", "max_steps", "ping", "max_connections",
 	}
 	agentKeys = []string{
 		"provider", "url", "model", "system", "max_tokens", "context_tokens", "stall", "record", "ag_ui_deny",

@@ -58,6 +58,9 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 		if err == nil || errors.Is(err, flag.ErrHelp) {
 			return 0
 		}
+		if errors.As(err, new(loggedError)) {
+			stderr = io.Discard
+		}
 		fmt.Fprintf(stderr, "yourcall %s: %s\n", name, forTerminal(err.Error()))
 		if _, ok := errors.AsType[usageError](err); ok {
 			fmt.Fprintf(stderr, "Run 'yourcall %s --help' for its flags.\n", name)

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -33,13 +32,14 @@ Keys are read from OPENAI_API_KEY and ANTHROPIC_API_KEY.`
 
 // options are the flags of serve.
 type options struct {
-	addr, data, database, workspace, scenario, mcp string
+	addr, data, database, workspace, scenario, mcp, metricsToken string
 
 	jitter     jitter.Profile
 	seed       int64
 	provider   server.Provider
 	allowShell bool
 	policy     access.Policy
+	logFormat  logFormat
 
 	// headers are the lines of --header, which are read once all flags are parsed.
 	headers []string
@@ -58,6 +58,7 @@ type options struct {
 // extras are what the command serves around the chat.
 type extras struct{ demo, lab, mimic bool }
 
+// parseOptions returns what it has read so far with an error, since that is reported in the log's format.
 func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	o := &options{serves: extras{demo: true, lab: true, mimic: true}}
 	f := flag.NewFlagSet("serve", flag.ContinueOnError)
@@ -65,6 +66,8 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.StringVar(&o.addr, "addr", "", "listen on `HOST:PORT`; port 0 picks a free one, and a host other than loopback needs a token (default 127.0.0.1, at the data folder's last port if that is free)")
 	f.StringVar(&o.policy.Token, "token", "", "demand this `TOKEN` of every client (default $YOURCALL_TOKEN, or a new one if --addr needs it)")
 	f.Func("allow-origin", "let pages of this `ORIGIN` connect, as in https://app.example.com; may be repeated", o.policy.AllowOrigin)
+	f.StringVar(&o.metricsToken, "metrics-token", "", "serve /metrics only to whoever shows this bearer `TOKEN` (default $"+metricsVariable+")")
+	f.Func("log-format", "write standard error in this `FORMAT`: text (the default), or json", o.logFormat.set)
 	f.StringVar(&o.data, "data", "", dataUsage)
 	f.StringVar(&o.database, "database", "", "keep the journal in the PostgreSQL database at this `URL`, which servers can share (default $"+databaseVariable+")")
 	f.DurationVar(&o.drain, "drain", 20*time.Second, "with --database, let running turns go on for this `DURATION` after SIGTERM")
@@ -102,19 +105,19 @@ func parseOptions(args []string, stdout io.Writer) (*options, error) {
 	f.DurationVar(&o.ping, "ping", socket.DefaultPing, "ping each socket once in this `DURATION`")
 	f.IntVar(&o.maxConnections, "max-connections", socket.DefaultMaxConnections, "hold at most `N` sockets")
 	if err := parseFlags(f, args, aboutServe, stdout); err != nil {
-		return nil, err
+		return o, err
 	}
 	if o.configFile != "" {
 		if err := o.readConfig(f); err != nil {
-			return nil, err
+			return o, err
 		}
 	}
 	if err := o.check(f); err != nil {
-		return nil, usageError{err}
+		return o, usageError{err}
 	}
 	var err error
 	if o.provider.Header, err = parseHeaders(o.headers, o.provider.Header); err != nil {
-		return nil, usageError{err}
+		return o, usageError{err}
 	}
 	return o, nil
 }
@@ -169,10 +172,10 @@ func (o *options) agent() (server.Agent, error) {
 func (o *options) config(agent server.Agent, stderr io.Writer) server.Config {
 	config := server.Config{
 		Data: o.data, Database: o.database, Limits: o.limits, Agent: agent, Jitter: string(o.jitter), Seed: o.seed,
-		Descriptions: o.tools, MCP: o.mcp, MCPLog: stderr,
+		Descriptions: o.tools, MCP: o.mcp, MCPLog: o.logFormat.plain(stderr, "mcp"),
 		User: server.TokenUser(o.policy.Token), AllowOrigins: o.policy.Origins(), CheckHost: !o.policy.AnyHost,
 		Expire: o.expire, MaxSteps: o.maxSteps, ContinueOnToolError: o.continueOnToolError, Ping: o.ping, MaxConnections: o.maxConnections,
-		Log: slog.New(slog.NewTextHandler(stderr, nil)),
+		Log: o.logFormat.logger(stderr),
 	}
 	if o.configFile == "" || o.workspace != "" {
 		config.Workspace = &server.Workspace{Dir: o.workspace, AllowShell: o.allowShell}

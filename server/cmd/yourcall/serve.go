@@ -5,8 +5,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,6 +22,7 @@ import (
 
 	"github.com/yourcall/yourcall/server"
 	"github.com/yourcall/yourcall/server/internal/hook"
+	"github.com/yourcall/yourcall/server/internal/logs"
 	"github.com/yourcall/yourcall/server/internal/qa/broken"
 	"github.com/yourcall/yourcall/server/internal/qa/demo"
 	"github.com/yourcall/yourcall/server/internal/qa/lab"
@@ -28,11 +31,21 @@ import (
 	"github.com/yourcall/yourcall/server/internal/web/access"
 )
 
-func serve(args []string, stdout, stderr io.Writer) (err error) {
+func serve(args []string, stdout, stderr io.Writer) error {
 	o, err := parseOptions(args, stdout)
-	if err != nil {
+	if errors.Is(err, flag.ErrHelp) {
 		return err
+	} else if err == nil {
+		err = o.serve(stdout, stderr)
 	}
+	return o.logFormat.report(stderr, err)
+}
+
+func (o *options) serve(stdout, stderr io.Writer) (err error) {
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(logs.Libraries(o.logFormat.logger(stderr)))
+	log.SetFlags(0)
+	o.metricsToken = cmp.Or(o.metricsToken, os.Getenv(metricsVariable))
 	o.policy.Token = cmp.Or(o.policy.Token, os.Getenv("YOURCALL_TOKEN"))
 	_ = os.Unsetenv("YOURCALL_TOKEN") // a command that inherited it could answer its own proposals
 	o.database = databaseURL(o.database)
@@ -55,8 +68,11 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	if o.configFile != "" && o.signIn == "" && o.policy.Token == "" && !address.IP.IsLoopback() {
 		return fmt.Errorf("other machines can reach %s, so %s needs auth or a token", address, o.configFile)
 	}
+	if o.configFile == "" && o.logFormat.json && o.policy.Token == "" && !address.IP.IsLoopback() {
+		return fmt.Errorf("other machines can reach %s, and with --log-format json a new token is not printed; set YOURCALL_TOKEN", address)
+	}
 	page := secure(&o.policy, address)
-	if o.configFile != "" { // the output of such a server goes to logs
+	if o.configFile != "" || o.logFormat.json { // the output of such a server goes to logs
 		page, _, _ = strings.Cut(page, "?")
 	}
 
@@ -95,16 +111,17 @@ func serve(args []string, stdout, stderr io.Writer) (err error) {
 	}
 
 	site := &http.Server{
-		Handler:           routes,
+		Handler:           logs.Recovering(config.Log, routes),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	defer site.Close()
 	fmt.Fprintln(stdout, page)
+	notes := o.logFormat.plain(stderr, "start")
 	if workspace, err := filepath.Abs(cmp.Or(o.workspace, filepath.Join(o.data, "workspace"))); err == nil && config.Workspace != nil {
-		fmt.Fprintln(stderr, "Tools act in", workspace)
+		fmt.Fprintln(notes, "Tools act in", workspace)
 	}
 	if o.database == "" {
-		fmt.Fprintln(stderr, "The journal is in", o.data)
+		fmt.Fprintln(notes, "The journal is in", o.data)
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- site.Serve(listener) }()
@@ -133,6 +150,7 @@ func (o *options) routes(chat *server.Handler, scenario *replay.Scenario) *http.
 		mux.Handle("/{$}", demoPages)
 		mux.Handle("/demo/", demoPages)
 	}
+	mux.Handle("/metrics", o.guardMetrics(chat.Metrics()))
 	mux.Handle("/", chat)
 	return mux
 }

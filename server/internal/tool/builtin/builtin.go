@@ -40,6 +40,9 @@ func Open(config Config) ([]*tool.Tool, io.Closer, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	ctx, stop := context.WithCancel(context.Background())
+	w.stopSweep = stop
+	w.sweeping.Go(func() { w.removeLeftovers(ctx) })
 	command, noShell := withoutShell, words.New("tools.no_shell")
 	if config.AllowShell {
 		command, noShell = w.command, words.Phrase{}
@@ -88,7 +91,7 @@ func Open(config Config) ([]*tool.Tool, io.Closer, error) {
 		}, text("order", "The order's number."),
 			property{"amount", `{"type":"number","exclusiveMinimum":0,"description":"How much, such as 12.50."}`},
 			text("currency", "The currency's code, such as EUR.")),
-	}, w.root, nil
+	}, w, nil
 }
 
 func openWorkspace(config Config) (*workspace, error) {

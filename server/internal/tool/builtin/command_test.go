@@ -16,7 +16,7 @@ import (
 )
 
 func TestCommand(t *testing.T) {
-	for _, name := range []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "YOURCALL_TOKEN"} {
+	for _, name := range []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "YOURCALL_TOKEN", "YOURCALL_DATABASE", "YOURCALL_METRICS_TOKEN"} {
 		t.Setenv(name, "fake-secret")
 	}
 	t.Setenv("ORDINARY", "kept")
@@ -25,7 +25,7 @@ func TestCommand(t *testing.T) {
 	b.expect(run("pwd; echo oops >&2"), b.dir+"\noops\n")
 	b.expect(run("cat"), "no output")
 	b.expect(run("echo why; exit 3"), "error: exit status 3\nwhy")
-	b.expect(run(`echo "<$OPENAI_API_KEY$ANTHROPIC_API_KEY$YOURCALL_TOKEN$ORDINARY>"`), "<kept>")
+	b.expect(run(`echo "<$OPENAI_API_KEY$ANTHROPIC_API_KEY$YOURCALL_TOKEN$YOURCALL_DATABASE$YOURCALL_METRICS_TOKEN$ORDINARY>"`), "<kept>")
 	long := run("echo first; yes | head -c 3000000; echo last")
 	if len(long) > 2*endBytes+100 || !strings.HasPrefix(long, "first") || !strings.HasSuffix(long, "last\n") || !says(long, "[2934475 bytes left out]") {
 		t.Errorf("%d bytes of output", len(long))

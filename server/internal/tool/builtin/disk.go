@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"cmp"
-	"crypto/rand"
 	"io"
 	"io/fs"
 	"os"
@@ -90,7 +89,7 @@ func (w *workspace) store(name string, data []byte) error {
 	if existed {
 		mode = old.Mode().Perm()
 	}
-	temporary := path.Join(path.Dir(name), ".yourcall-"+rand.Text())
+	temporary := newTemporary(path.Dir(name))
 	file, err := w.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fileError(name, err)

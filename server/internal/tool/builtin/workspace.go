@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -23,6 +24,15 @@ type workspace struct {
 	forbidden []string // absolute
 	// writeLock makes comparing a file and replacing it one step, among this server's calls.
 	writeLock sync.Mutex
+
+	stopSweep context.CancelFunc
+	sweeping  sync.WaitGroup
+}
+
+func (w *workspace) Close() error {
+	w.stopSweep()
+	w.sweeping.Wait()
+	return w.root.Close()
 }
 
 // refusal is a problem with a file, which every file tool names in its argument "path".

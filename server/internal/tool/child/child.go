@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-var secrets = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "YOURCALL_TOKEN", "YOURCALL_DATABASE"}
+var secrets = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "YOURCALL_TOKEN", "YOURCALL_DATABASE", "YOURCALL_METRICS_TOKEN"}
 
 // Secret reports whether an environment variable is one that no child may see.
 func Secret(name string) bool { return slices.Contains(secrets, strings.ToUpper(name)) }

@@ -128,6 +128,16 @@ func (s *Server) admit() bool {
 	return true
 }
 
+// Count returns how many sockets are open.
+func (s *Server) Count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.taken
+}
+
+// Limit returns how many may be.
+func (s *Server) Limit() int { return s.config.MaxConnections }
+
 func (s *Server) track(p *peer, at place) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

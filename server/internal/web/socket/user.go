@@ -7,6 +7,7 @@ import (
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/app/words"
+	"github.com/yourcall/yourcall/server/internal/logs"
 	"github.com/yourcall/yourcall/server/internal/runner"
 	"github.com/yourcall/yourcall/server/internal/web/signin"
 )
@@ -41,7 +42,7 @@ func (s *Server) signedIn(ctx context.Context, credentials signin.Credentials) (
 	if errors.Is(err, signin.ErrSignedOut) {
 		return "", words.New("signin.ended")
 	} else if err != nil {
-		s.config.Log.Error("cannot use the sign-in service", "error", err)
+		s.config.Log.Error("cannot use the sign-in service", "error", logs.WithoutQuotes(err.Error()))
 		return "", signInDown
 	}
 	return user, nil
