@@ -19,7 +19,6 @@ const configVersion = "1"
 // flag has the key's name, with hyphens for underscores, unless flagOfKey says otherwise.
 var (
 	serverKeys = []string{
-		"log_format", // first, so that a mistake in another key is reported in that format
 		"listen", "origins", "token", "metrics_token", "data", "database", "drain", "mcp", "workspace", "allow_shell", "expire", "max_steps", "ping", "max_connections",
 	}
 	agentKeys = []string{
@@ -47,7 +46,12 @@ func (o *options) readConfig(flags *flag.FlagSet) error {
 	c := configFile{file, flags, map[string]bool{}}
 	flags.Visit(func(given *flag.Flag) { c.onCommandLine[given.Name] = true })
 
-	top := c.Root.Fields(append([]string{"version", "agent", "auth", "tools", "limits", "demo", "lab", "mimic"}, serverKeys...)...)
+	for key, value := range c.Root.Pairs() {
+		if key == "log_format" { // first, so that a mistake in another key is reported in that format
+			c.setFlag(flagName(key), value, value.Text())
+		}
+	}
+	top := c.Root.Fields(append([]string{"version", "agent", "auth", "tools", "limits", "log_format", "demo", "lab", "mimic"}, serverKeys...)...)
 	if version := top.Require("version"); version.Text() != configVersion {
 		version.Fail("this yourcall reads version %s of the file; write version: %[1]s, or upgrade yourcall", configVersion)
 	}

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
+	"os"
 	"strings"
 
 	"github.com/yourcall/yourcall/server/internal/web/access"
@@ -9,6 +12,21 @@ import (
 
 // metricsVariable keeps the token off the command line.
 const metricsVariable = "YOURCALL_METRICS_TOKEN"
+
+// settleMetricsToken takes the token from the environment if none was given. The server's own must be settled.
+func (o *options) settleMetricsToken() error {
+	given := cmp.Or(o.metricsToken, os.Getenv(metricsVariable))
+	o.metricsToken = strings.TrimSpace(given) // one that was read from a file ends in a line break
+	switch {
+	case given == "":
+		return nil
+	case o.metricsToken == "":
+		return errors.New("the metrics token is blank; give it a value, or leave it out")
+	case o.metricsToken == o.policy.Token:
+		return errors.New("the metrics token is the server's token, which every page holds; choose another")
+	}
+	return nil
+}
 
 // guardMetrics decides who may read /metrics. A request's address says nothing, since a proxy's is loopback.
 func (o *options) guardMetrics(metrics http.Handler) http.Handler {

@@ -45,9 +45,11 @@ func (o *options) serve(stdout, stderr io.Writer) (err error) {
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(logs.Libraries(o.logFormat.logger(stderr)))
 	log.SetFlags(0)
-	o.metricsToken = cmp.Or(o.metricsToken, os.Getenv(metricsVariable))
 	o.policy.Token = cmp.Or(o.policy.Token, os.Getenv("YOURCALL_TOKEN"))
 	_ = os.Unsetenv("YOURCALL_TOKEN") // a command that inherited it could answer its own proposals
+	if err := o.settleMetricsToken(); err != nil {
+		return err
+	}
 	o.database = databaseURL(o.database)
 	if o.data, err = dataFolder(o.data); err != nil {
 		return err
