@@ -8,17 +8,20 @@ import (
 	"strings"
 )
 
-var (
-	serverBenchmarks = []string{"go", "test", "-run", "^$", "-bench", ".", "-benchtime", "1x", "./server/cmd/yourcall"}
-	resultLine       = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+1\s+\d+ ns/op(.*)$`)
-)
+var resultLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+1\s+\d+ ns/op(.*)$`)
 
 // measureServer runs the command's Go benchmarks. They take minutes, so it does so once.
 func (b *bench) measureServer(repeat int) error {
 	if repeat > 0 {
 		return nil
 	}
-	output, err := exec.CommandContext(b.ctx, serverBenchmarks[0], serverBenchmarks[1:]...).CombinedOutput()
+	return b.goBenchmarks("-bench", ".", "-skip", "Database")
+}
+
+// goBenchmarks runs those of the command's Go benchmarks that some flags pick, and notes what they report.
+func (b *bench) goBenchmarks(flags ...string) error {
+	args := append([]string{"test", "./server/cmd/yourcall", "-run", "^$", "-benchtime", "1x"}, flags...)
+	output, err := exec.CommandContext(b.ctx, "go", args...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("the server's benchmarks: %w\n%s", err, output)
 	}

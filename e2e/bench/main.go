@@ -23,11 +23,12 @@ type part struct {
 }
 
 var parts = map[string]part{
-	"stream":  {(*bench).measureStreams, (*bench).reportStreams},
-	"load":    {(*bench).measureLoads, (*bench).reportLoads},
-	"scale":   {(*bench).measureScale, (*bench).reportScale},
-	"replies": {(*bench).measureReplies, (*bench).reportReplies},
-	"server":  {(*bench).measureServer, (*bench).reportServer},
+	"stream":   {(*bench).measureStreams, (*bench).reportStreams},
+	"load":     {(*bench).measureLoads, (*bench).reportLoads},
+	"scale":    {(*bench).measureScale, (*bench).reportScale},
+	"replies":  {(*bench).measureReplies, (*bench).reportReplies},
+	"database": {(*bench).measureDatabase, (*bench).reportDatabase},
+	"server":   {(*bench).measureServer, (*bench).reportServer},
 }
 
 // bench is one run.
@@ -49,7 +50,7 @@ type bench struct {
 
 func main() {
 	b := &bench{source: make(source), browsers: map[bool]context.Context{}, samples: map[key]samples{}}
-	listFlag(&b.parts, "parts", "stream,load,scale,replies", "what to measure: stream, load, scale, replies, server", func(name string) (string, bool) {
+	listFlag(&b.parts, "parts", "stream,load,scale,replies", "what to measure: stream, load, scale, replies, server, database", func(name string) (string, bool) {
 		return name, parts[name].measure != nil
 	})
 	listFlag(&b.chats, "chats", strings.Join(chats, ","), "the chats to measure", func(name string) (string, bool) {

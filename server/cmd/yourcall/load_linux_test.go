@@ -28,11 +28,7 @@ func (p process) peakMB() float64 {
 
 // cpuMillis is the processor time that the server has used, in steps of 10 ms.
 func (p process) cpuMillis() float64 {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Process.Pid))
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')'):]))
-	user, _ := strconv.ParseFloat(fields[12], 64)
-	system, _ := strconv.ParseFloat(fields[13], 64)
-	return 10 * (user + system)
+	return 1000 * statSeconds(readStat(p.Process.Pid)[:cpuOfEndedChildren])
 }
 
 func benchServer(b *testing.B, script string, more ...string) process {
@@ -41,10 +37,12 @@ func benchServer(b *testing.B, script string, more ...string) process {
 
 // 1,000 conversations each stream 500 tokens, 20 ms apart, at the same time. The clients check
 // every event's number, and the whole text.
-func BenchmarkStreaming(b *testing.B) {
+func BenchmarkStreaming(b *testing.B) { benchmarkStreaming(b) }
+
+func benchmarkStreaming(b *testing.B, flags ...string) {
 	text := strings.Repeat("Some **bold** words, then `code` and more. It goes on.\n\n", 50) + "End."
 	for b.Loop() {
-		server := benchServer(b, fmt.Sprintf("{interval: 20ms, steps: [{say: %q}]}", text))
+		server := benchServer(b, fmt.Sprintf("{interval: 20ms, steps: [{say: %q}]}", text), flags...)
 		chats := make([]*wiretest.Client, 1000)
 		for i := range chats {
 			chats[i] = server.open(fmt.Sprint("chat", i))
