@@ -62,6 +62,6 @@ func (m *Model) permissions() ui.UI {
 func (m *Model) deletion() ui.UI {
 	return el("div", attrs{"class", "yc-panel", "role", "group", "aria-labelledby", m.id("deletion")},
 		el("p", attrs{"id", m.id("deletion")}, ui.Text(m.Say("chat.delete.question"))),
-		div("yc-actions", button("keep", m.Say("chat.delete.keep")), button("erase", m.Say("chat.delete.confirm"))),
+		div("yc-actions", button("keep", m.Say("chat.delete.keep")), button("erase", m.Say("chat.delete.confirm"), "class", "yc-danger")),
 	)
 }

@@ -106,7 +106,7 @@ func (m *Model) step(n int) ui.UI {
 			return div("yc-piece", text("div", "yc-label", m.Say(key)), div("yc-text", marked(value)...), more)
 		})
 	}
-	return el("div", attrs{"class", "yc-entry yc-step", "part", "step", "data-status", string(step.Status), "data-authority", string(authority)},
+	return el("div", attrs{"class", "yc-entry yc-step", "part", "step", "data-status", string(step.Status), "data-authority", string(authority), "data-effect", string(step.Call.Effect)},
 		el("details", attrs{"data-id", step.Call.ID},
 			el("summary", nil,
 				el("h3", attrs{"class", "yc-sentence", "translate", "no"}, ui.Text(sentence)), ui.Text(" "),
