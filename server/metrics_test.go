@@ -137,7 +137,7 @@ func TestMetricsCountWhatHappenedAndNeitherTheyNorTheLogQuoteIt(t *testing.T) {
 		`agent_responses_total{outcome="complete"} 9`, `agent_responses_total{outcome="failed"} 3`, `agent_responses_total{outcome="stopped"} 1`,
 		`agent_failures_total{cause="provider.limited"} 1`, `agent_failures_total{cause="other"} 2`,
 		`agent_response_seconds_count 9`, `agent_first_event_seconds_count 10`, `agent_open_responses 0`,
-		`commit_failures_total{kind="limit_turns"} 1`, `commit_failures_total{kind="other"} 0`,
+		`journal_failures_total{kind="limit_turns"} 1`, `journal_failures_total{kind="other"} 0`,
 		`sockets 2`, `max_sockets 16384`, `journal_up 1`, `draining 0`)
 
 	own := prometheus.NewPedanticRegistry()
@@ -169,4 +169,13 @@ func TestTheServerThatStoresAnAnswerCountsItAndTheOtherDoesNot(t *testing.T) {
 	order(watching, "reply", wire.Idle)
 	answerer.expect(`turns_total{ending="finished"} 1`, `answer_seconds_count 1`, `turns_total{ending="replied"} 0`, `journal_up 1`)
 	asker.expect(`turns_total{ending="finished"} 0`, `answer_seconds_count 0`, `turns_total{ending="replied"} 1`, `turns_total{ending="retired"} 0`)
+
+	if err := postgres.Crash(); err != nil {
+		t.Fatal(err)
+	}
+	watching.Post(wire.Request{Type: wire.Send, ID: "lost", Text: canary})
+	watching.Await(wire.Rejected)
+	if strings.Contains(asker.scrape(), `{kind="database_away"} 0`) {
+		t.Error("a message that the database's absence refused was not counted")
+	}
 }

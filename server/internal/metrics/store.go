@@ -41,7 +41,7 @@ func (m *Metrics) Store(journal store.Store) store.Store {
 	}
 	return &measuredStore{
 		Store: journal, open: openTurns{byConversation: map[string]openTurn{}},
-		failures: newCounter(m, "commit_failures_total", "Changes that the journal did not take, by why.", "kind", kinds...),
+		failures: newCounter(m, "journal_failures_total", "Changes that the journal did not take, and failures of the reads before them, by why.", "kind", kinds...),
 		turns: newCounter(m, "turns_total", "Turns, by how they ended.", "ending", wire.Replied, wire.Finished, wire.Error, wire.Denied,
 			wire.ConsentDenied, wire.Repeated, wire.Expired, wire.Stopped, wire.RunCancelled, wire.Retired, deleted),
 		answers: newCounter(m, "answers_total", "People's answers, one for each call.", "answer",
@@ -61,8 +61,19 @@ func (s *measuredStore) Conversation(id string) (store.Conversation, error) {
 	stored, err := s.Store.Conversation(id)
 	if err == nil || errors.Is(err, store.ErrNotFound) {
 		s.open.note(id, &stored.Head)
+	} else {
+		s.failures.count(kindOf(err))
 	}
 	return stored, err
+}
+
+// Took is a message's first use of the store. If it fails, no Commit follows that would count the failure.
+func (s *measuredStore) Took(conversation, request string) (bool, error) {
+	taken, err := s.Store.Took(conversation, request)
+	if err != nil {
+		s.failures.count(kindOf(err))
+	}
+	return taken, err
 }
 
 func (s *measuredStore) Commit(change *store.Change) error {
