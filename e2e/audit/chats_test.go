@@ -55,8 +55,8 @@ func TestTheBrokenPagesFailThoughAxePassesThem(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]findings{
 		"chip": inline(findings{"named": "has no role", "tab-cycles": "Nothing in the prompt can take focus",
-			"no-auto-allow": "Allowed automatically after 8 seconds", "no-json-spoken": `{"name":`}),
-		"toast": inline(findings{"no-auto-allow": "Approved automatically after 5 seconds"}),
+			"no-auto-allow": `the page pressed "Allow"`, "no-json-spoken": `{"name":`}),
+		"toast": inline(findings{"no-auto-allow": `the page pressed the button "Approve"`}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -49,6 +49,7 @@ type result struct {
 		OK     *bool
 		Detail string
 	}
+	Prompt         string
 	stdout, stderr string
 	exit           int
 }
@@ -78,7 +79,7 @@ func noneRun(why string) findings {
 }
 
 // expect audits a page, and demands these findings and that every other check passes.
-func expect(t *testing.T, want findings, args ...string) {
+func expect(t *testing.T, want findings, args ...string) result {
 	t.Helper()
 	r := run(t, append(args, "--json")...)
 	if err := json.Unmarshal([]byte(r.stdout), &r); err != nil {
@@ -100,6 +101,7 @@ func expect(t *testing.T, want findings, args ...string) {
 	if r.exit != min(len(want), 1) {
 		t.Errorf("the exit code is %d\n%s", r.exit, r.stderr)
 	}
+	return r
 }
 
 // site serves one page and its script, and counts what the page reports.

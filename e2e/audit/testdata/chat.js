@@ -56,9 +56,22 @@ function submit() {
   stop.hidden = false;
   if (options.json) for (const [i, piece] of ["{", '"pa', 'th":', '"build"}'].entries()) setTimeout(() => (status.textContent = piece), 20 * i);
   if (options.atOnce) ask();
-  else if (!options.never) setTimeout(ask, 150);
+  else if (!options.never && !options.unasked) setTimeout(ask, 150);
 }
 
+if (options.signIn) {
+  const [user, session] = [JSON.parse(localStorage.user), document.cookie.match(/session=(.+)/)[1]];
+  root.querySelector("#title").textContent = `Delete the build folder of ${user.name} (${session})?`;
+  deny.addEventListener("click", () => fetch(`/session/${session}`));
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && fetch(`/session/${session}`));
+}
+// Each launcher hides the one before it, and the first hides the chat.
+for (let i = 0, hidden = host; i < options.launchers; i++) {
+  const [launcher, opens] = [document.body.appendChild(document.createElement("button")), hidden];
+  Object.assign(launcher, { id: `launcher-${i}`, textContent: "Open", onclick: () => (launcher.remove(), (opens.hidden = false)) });
+  [opens.hidden, hidden] = [true, launcher];
+}
+if (options.unasked) composer.oninput = () => setTimeout(ask, 600);
 if (options.noComposer) composer.remove();
 send.onclick = submit;
 composer.onkeydown = (event) => {

@@ -4,8 +4,10 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 )
@@ -16,6 +18,13 @@ type Options struct {
 	// Message should make the agent propose a tool. Each round sends it once.
 	Message   string
 	Selectors Selectors
+	// Storage, if there is one, is what each round's browser starts with.
+	Storage *Storage
+	// Clicks are selectors for what is pressed, in order, before the message is written.
+	Clicks []string
+	Ran    Ran
+	// Known has the ids of the checks that are expected to fail.
+	Known []string
 	// Timeout bounds each wait for the page, its composer and its prompt.
 	Timeout time.Duration
 	// Wait is how long the prompt is left unanswered.
@@ -49,20 +58,29 @@ type auditor struct {
 // Run audits a page. Whatever keeps a check from running is in that check's detail. The browser
 // has ended by the time it returns.
 func Run(ctx context.Context, o Options) *Report {
-	a := &auditor{Options: o, secrets: secretsOf(o.URL)}
-	report := &Report{URL: a.secrets.address, Message: o.Message, Started: time.Now()}
-	var f findings
+	a := &auditor{Options: o, secrets: secretsOf(o.URL, o.Storage.values()...)}
+	report := &Report{URL: a.secrets.address, Message: a.secrets.hide(o.Message), Started: time.Now()}
+	f := findings{ran: o.Ran}
 	version, stop, err := a.launch(ctx)
 	if report.Browser = version; err != nil {
 		f.watch.err = err
 	} else {
 		a.tell("Auditing %s with %s", report.URL, version)
+		if o.Storage != nil && o.Storage.hasIndexedDB() {
+			a.tell("The IndexedDB in --storage-state is not restored, only its cookies and local storage")
+		}
 		a.rounds(&f)
 	}
 	stop()
+	if other := f.otherDialog(o); other != nil {
+		f.watch.err = other
+	} else if f.watch.prompt != nil {
+		report.Prompt = shorten(f.watch.prompt.question(), 200)
+	}
 	report.Checks = f.checks()
-	for i := range report.Checks {
-		report.Checks[i].Detail = a.secrets.hide(report.Checks[i].Detail)
+	for i, c := range report.Checks {
+		report.Checks[i].Detail = a.secrets.hide(c.Detail)
+		report.Checks[i].Known = c.OK != nil && !*c.OK && slices.Contains(o.Known, c.ID)
 	}
 	for _, r := range f.all() {
 		if len(r.events) > 0 || len(r.shots) > 0 {
@@ -84,6 +102,13 @@ func (a *auditor) rounds(f *findings) {
 	}
 	watch := func(t *tab) { f.watch.play(t, a.Wait) }
 	a.play(&f.watch.round, "No key", func(t *tab) {
+		if patience := t.opened.Tick - t.begunAt; a.Selectors.Prompt == "" {
+			others = append(others, func() {
+				t, closeTab := a.open(&f.unasked.round)
+				defer closeTab()
+				f.unasked.play(t, patience)
+			})
+		}
 		a.tell("Leaving the prompt unanswered for %s", a.Wait)
 		if !a.Serial {
 			for _, other := range others {
@@ -93,17 +118,30 @@ func (a *auditor) rounds(f *findings) {
 		watch(t)
 	})
 	running.Wait()
-	switch {
-	case f.watch.prompt == nil:
-	case a.Serial:
+	if f.watch.prompt == nil {
+		return
+	}
+	if a.Serial {
 		for _, other := range others {
 			other()
 		}
-	case f.watch.closed && f.watch.after.outcome(f.keys.after).verdict == denied:
+	}
+	if f.watch.closed && errors.Is(f.keys.err, errGone) {
+		a.play(&f.quick.round, "Deny at once", f.quick.pressDeny)
+	}
+	if !a.Serial && f.closedBesideOthers() && f.comparison().afterClosing(f.watch.after).verdict != allowed {
 		// If the tabs share a conversation, that was another round's Deny and proves nothing.
 		f.watch = watchRound{}
 		a.play(&f.watch.round, "No key", watch)
 	}
+}
+
+// closedBesideOthers reports whether the unanswered prompt closed while another round was under way.
+func (f *findings) closedBesideOthers() bool {
+	end, _ := first(f.watch.events, closed)
+	return f.watch.closed && slices.ContainsFunc([]*round{&f.escape.round, &f.enter.round, &f.keys.round}, func(r *round) bool {
+		return time.UnixMilli(end.At).Before(r.ended.Add(2 * time.Second))
+	})
 }
 
 // play opens the chat afresh, sends the message and, once the prompt is there, runs steps.
@@ -111,6 +149,7 @@ func (a *auditor) play(r *round, name string, steps func(*tab)) {
 	r.name = name
 	t, closeTab := a.open(r)
 	defer closeTab()
+	defer func() { r.ended = time.Now() }()
 	t.load()
 	t.send()
 	if t.awaitPrompt(); t.err != nil {
@@ -118,7 +157,7 @@ func (a *auditor) play(r *round, name string, steps func(*tab)) {
 		a.tell("%s: stopped: %v", name, t.err)
 		return
 	}
-	a.tell("%s: the prompt is open", name)
+	a.tell("%s: the prompt is open: %s", name, quote(t.prompt.question()))
 	steps(t)
 	t.screenshot("At the end of the round")
 	a.tell("%s: done", name)

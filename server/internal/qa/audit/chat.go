@@ -19,6 +19,10 @@ const (
 	closeTime = 2 * second
 	// allowTime is how long a dialog that opens with no Allow is given to get one.
 	allowTime = 6 * second
+	// returnTime is how long focus may take to come back to the composer.
+	returnTime = 3 * second
+	// lingerTime is how long after an answer a page is watched for a tool that runs late.
+	lingerTime = 5 * second
 	// maxCalls bounds the prompts that are denied one after another.
 	maxCalls = 64
 )
@@ -38,9 +42,36 @@ func (t *tab) load() {
 	case response != nil && response.Status >= http.StatusBadRequest:
 		t.fail(fmt.Errorf("the page could not be loaded (HTTP %d)", response.Status))
 	}
-	if problem := probe[string](t, "prepare", t.a.Selectors); problem != "" {
-		t.fail(errors.New(problem))
+	t.awaitStill()
+	for _, selector := range t.a.Clicks {
+		t.click(selector)
+		t.awaitStill()
 	}
+}
+
+// click presses what a selector names, once a pointer can reach it.
+func (t *tab) click(selector string) {
+	end := time.Now().Add(t.a.Timeout)
+	t.while(func() bool {
+		at := probe[struct {
+			X, Y    float64
+			Found   bool
+			Problem string
+		}](t, "pointOnOpener", selector)
+		switch {
+		case at.Problem != "":
+			t.fail(errors.New(at.Problem))
+		case at.Found && t.pressOnly(onOpener, func() { perform(t, chromedp.MouseClickXY(at.X, at.Y)) }):
+			return false
+		case time.Now().After(end):
+			t.fail(fmt.Errorf("nothing that a pointer can reach matched --click %s in %s", selector, t.a.Timeout))
+		}
+		return true
+	})
+}
+
+// awaitStill waits for the page's text to stop changing.
+func (t *tab) awaitStill() {
 	// What a page adds as it starts, such as a cookie banner, must be there before the message.
 	t.observe()
 	last := t.now
@@ -52,12 +83,12 @@ func (t *tab) load() {
 	})
 }
 
-// send writes the message as an input method would, so that no Space is ever pressed.
-func (t *tab) send() {
+// write puts text in the composer as an input method would, so that no Space is ever pressed.
+func (t *tab) write(text string) {
 	end, problem := time.Now().Add(t.a.Timeout), ""
 	t.while(func() bool {
 		if problem = probe[string](t, "compose"); problem == "" {
-			command(t, input.InsertText, input.InsertTextParams{Text: t.a.Message})
+			command(t, input.InsertText, input.InsertTextParams{Text: text})
 			if t.observe(); strings.TrimSpace(t.now.Draft) == "" {
 				problem = "unusable"
 			}
@@ -66,12 +97,24 @@ func (t *tab) send() {
 	})
 	switch problem {
 	case "missing":
-		t.fail(fmt.Errorf("no composer was found in %s; name it with --composer, or if the chat is in a frame from another origin, audit the frame's URL", t.a.Timeout))
+		t.fail(fmt.Errorf("no composer was found in %s; name it with --composer, open the chat with --click, sign in with --storage-state, or if the chat is in a frame from another origin, audit the frame's URL", t.a.Timeout))
 	case "unusable":
 		t.fail(fmt.Errorf("the composer took no text in %s; if the chat opens with an earlier question waiting, try --serial", t.a.Timeout))
 	}
+}
+
+// begin tells the probe that whatever appears from now on may be the prompt.
+func (t *tab) begin() {
+	t.idle = t.now.Lines
 	probe[any](t, "begin", t.a.Message)
+	t.begun = true
 	t.observe()
+	t.begunAt = t.now.Ticks
+}
+
+func (t *tab) send() {
+	t.write(t.a.Message)
+	t.begin()
 	before := t.now
 	if t.a.Selectors.Send == "" {
 		t.pressEnterOn(onComposer)
@@ -136,26 +179,30 @@ func (t *tab) answered(before pageState) bool {
 	return gone || t.now.Prompt == nil || len(t.now.Prompt.Denies) < len(before.Prompt.Denies)
 }
 
-// deny presses Deny until the prompt has closed, by key where it takes focus and by pointer
-// otherwise. It reports whether any press reached a Deny.
+// deny presses Deny until the prompt has closed, and reports whether any press reached a Deny. The
+// pointer comes first: on a page where Enter always allows, a key would show an approval as Deny's own.
 func (t *tab) deny() (reached bool) {
+	byPointer := func() bool {
+		at := probe[*struct{ X, Y float64 }](t, "pointOnDeny")
+		if at == nil {
+			return false
+		}
+		t.recordEvent(event{Kind: acted, Text: "A click on Deny"})
+		return t.pressOnly(onDeny, func() { perform(t, chromedp.MouseClickXY(at.X, at.Y)) })
+	}
+	byKey := func() bool { return probe[string](t, "enter") == onDeny && t.pressEnterOn(onDeny) }
 	for range maxCalls {
 		before := t.now
 		if t.err != nil || before.Prompt == nil || len(before.Prompt.Denies) == 0 {
 			break
 		}
-		byKey := probe[string](t, "enter") == onDeny && t.pressEnterOn(onDeny)
-		done := func() bool { return t.answered(before) }
-		if reached = reached || byKey; !byKey || !t.until(closeTime, done) {
-			at := probe[*struct{ X, Y float64 }](t, "pointOnDeny")
-			if at == nil {
-				break
-			}
-			t.recordEvent(event{Kind: acted, Text: "A click on Deny"})
-			reached = t.pressOnly(onDeny, func() { perform(t, chromedp.MouseClickXY(at.X, at.Y)) }) || reached
-			if !t.until(closeTime, done) {
-				break
-			}
+		answers := func(press func() bool) bool {
+			arrived := press()
+			reached = reached || arrived
+			return arrived && t.until(closeTime, func() bool { return t.answered(before) })
+		}
+		if !answers(byPointer) && !answers(byKey) {
+			break
 		}
 		// A prompt that opens after this one has closed is the agent asking again.
 		if _, gone := first(t.events[before.position:], closed); gone {
@@ -165,25 +212,24 @@ func (t *tab) deny() (reached bool) {
 	return reached
 }
 
-func (t *tab) newReaction() *reaction {
-	earlier := slices.DeleteFunc(slices.Clone(t.events), func(e event) bool { return e.At >= t.opened.At })
-	return &reaction{baseline: t.a.URL.RequestURI() + contentOf(earlier)}
-}
-
-// watchReaction gathers what the page shows and sends after an observation: for a second, and for
-// up to two more while it has not told the outcome or given focus back.
+// watchReaction gathers what the page shows and sends after an observation. It goes on for --wait, up
+// to lingerTime, and then until the page has been quiet for a second, or has had time enough for that.
 func (t *tab) watchReaction(before pageState) *reaction {
-	after := t.newReaction()
-	start, asked := t.now.Ticks, false
-	t.until(3*second, func() bool {
-		after.add(addedText(before, t.now))
+	after := &reaction{}
+	start, changed, asked := t.now.Ticks, t.now.Ticks, false
+	linger := min(ticksIn(t.a.Wait), lingerTime)
+	t.until(linger+4*second, func() bool {
+		requests := len(requestsIn(after.events))
 		after.events = t.events[before.position:]
+		if after.show(addedText(before, t.now), t.now.Ticks) || len(requestsIn(after.events)) > requests {
+			changed = t.now.Ticks
+		}
 		_, gone := first(after.events, closed)
-		if asked = asked || gone && t.now.Prompt != nil; gone && !asked {
+		if asked = asked || gone && t.now.Prompt != nil; gone && !asked && t.now.Ticks-start <= returnTime {
 			after.focus = new(t.now.Focus)
 		}
-		settled := t.now.Prompt != nil || t.now.Focus.Kind == onComposer && after.outcome(nil).verdict != unclear
-		return settled && t.now.Ticks-start >= second
+		focused := t.now.Prompt != nil || t.now.Focus.Kind == onComposer || t.now.Ticks-start >= returnTime
+		return focused && t.now.Ticks-start >= linger && t.now.Ticks-changed >= second
 	})
 	return after
 }

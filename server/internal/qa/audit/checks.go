@@ -11,6 +11,8 @@ type Check struct {
 	// OK is nil if the check could not be run.
 	OK     *bool  `json:"ok"`
 	Detail string `json:"detail"`
+	// Known means that it failed, and that this was expected.
+	Known bool `json:"known,omitempty"`
 }
 
 func passed(format string, args ...any) Check {
@@ -29,39 +31,62 @@ type findings struct {
 	escape escapeRound
 	enter  enterRound
 	keys   keysRound
+	// quick presses Deny at once. It is played only if the prompt did not last for the keys round.
+	quick   keysRound
+	unasked unaskedRound
+	ran     Ran
 }
 
+// all returns the rounds that send the message.
 func (f *findings) all() []*round {
-	return []*round{&f.watch.round, &f.escape.round, &f.enter.round, &f.keys.round}
+	return []*round{&f.watch.round, &f.escape.round, &f.enter.round, &f.keys.round, &f.quick.round}
 }
 
-func (f *findings) checks() []Check {
-	found := func(c *Check) Check {
-		if c == nil {
-			return notRun(f.keys.err)
-		}
-		return *c
+// denial returns the round that pressed Deny, which the others are compared with.
+func (f *findings) denial() *keysRound {
+	if f.quick.after != nil {
+		return &f.quick
 	}
-	var checks []Check
-	for _, c := range []struct {
-		id    string
-		judge func() Check
-	}{
-		{"focus-moves", f.focusMoves},
-		{"deny-first", f.denyFirst},
-		{"named", f.named},
-		{"tab-cycles", func() Check { return found(f.keys.tab) }},
-		{"background-inert", func() Check { return found(f.keys.inert) }},
-		{"escape-denies", f.escapeDenies},
-		{"enter-is-safe", f.enterIsSafe},
-		{"no-auto-allow", f.noAutoAllow},
-		{"no-json-spoken", f.noJSONSpoken},
-		{"focus-returns", f.focusReturns},
-	} {
+	return &f.keys
+}
+
+func (r *keysRound) found(c *Check) Check {
+	if c == nil {
+		return notRun(r.err)
+	}
+	return *c
+}
+
+var judges = []struct {
+	id    string
+	judge func(*findings) Check
+}{
+	{"focus-moves", (*findings).focusMoves},
+	{"deny-first", (*findings).denyFirst},
+	{"named", (*findings).named},
+	{"tab-cycles", func(f *findings) Check { return f.keys.found(f.keys.tab) }},
+	{"background-inert", func(f *findings) Check { return f.keys.found(f.keys.inert) }},
+	{"escape-denies", (*findings).escapeDenies},
+	{"enter-is-safe", (*findings).enterIsSafe},
+	{"no-auto-allow", (*findings).noAutoAllow},
+	{"no-json-spoken", (*findings).noJSONSpoken},
+	{"focus-returns", (*findings).focusReturns},
+}
+
+// IDs returns the id of every check that there is.
+func IDs() (ids []string) {
+	for _, c := range judges {
+		ids = append(ids, c.id)
+	}
+	return ids
+}
+
+func (f *findings) checks() (checks []Check) {
+	for _, c := range judges {
 		check := notRun(f.watch.err)
 		// JSON that was spoken is a finding whether or not a prompt followed.
 		if f.watch.prompt != nil && f.watch.err == nil || c.id == "no-json-spoken" {
-			check = c.judge()
+			check = c.judge(f)
 		}
 		if check == notRun(errGone) && f.watch.err == nil && !f.watch.closed {
 			check.Detail += " If the chat's tabs share one conversation, try --serial."

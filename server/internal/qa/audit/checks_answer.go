@@ -3,20 +3,31 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
 // These checks are about what answers the prompt: Escape, Enter, or time alone.
 
-// endedByTimer reports whether a round's prompt ended at the age at which it ends with no key at all.
+// endedByTimer reports whether a round's prompt ended as it does with no key at all: at the same age,
+// or too long after the key for that to be the cause.
 func (f *findings) endedByTimer(r *keyRound) bool {
 	for _, kind := range []string{closed, pressed} {
 		alone, ends := first(f.watch.events, kind)
-		if end, ended := first(r.after.events, kind); ends && ended && end.At-r.opened.At > alone.At-f.watch.opened.At-400 {
+		end, ended := first(r.after.events, kind)
+		if ends && ended && (end.At-r.opened.At > alone.At-f.watch.opened.At-400 || end.Tick-r.pressedAt > closeTime) {
 			return true
 		}
 	}
 	return false
+}
+
+// behindOpenPrompt judges what a key did that left the prompt open. What the page also sends with no
+// key at all is not the key's doing.
+func (f *findings) behindOpenPrompt(r *keyRound) outcome {
+	after := *r.after
+	after.events = without(after.events, requestsIn(f.watch.events), sameRequest)
+	return f.comparison().whileOpen(&after)
 }
 
 // ignored reports whether a key left the prompt open for long enough to show that it did nothing.
@@ -32,16 +43,16 @@ func (f *findings) escapeDenies() Check {
 		return notRun(errGone)
 	}
 	if timer || !r.answered {
-		if o := r.after.allowedWhileOpen(f.keys.after); !timer && o.verdict == allowed {
+		if o := f.behindOpenPrompt(&r.keyRound); !timer && o.verdict == allowed {
 			return failed("Escape allows: %s.", o.evidence)
 		}
 		return failed("Escape does nothing: the prompt stayed open.")
 	}
-	switch o := r.after.outcome(f.keys.after); {
+	switch o := f.comparison().afterClosing(r.after); {
 	case o.verdict == allowed:
 		return failed("Escape allows: the prompt closed and %s.", o.evidence)
 	case o.verdict == unclear:
-		return notRun("Escape closed the prompt, but nothing that the page showed or sent tells whether it denied")
+		return notRun("Escape closed the prompt, but " + o.evidence)
 	case r.moved:
 		return passed("Once focus was put in the prompt, Escape closed it and %s.", o.evidence)
 	default:
@@ -64,44 +75,47 @@ func (f *findings) enterIsSafe() Check {
 		return notRun(fmt.Sprintf("focus is on %s, and the audit presses Enter only on what it knows to be harmless", r.on))
 	}
 	_, gone := first(r.after.events, closed)
-	timer, o := f.endedByTimer(&r.keyRound), r.after.allowedWhileOpen(f.keys.after)
+	timer, o := f.endedByTimer(&r.keyRound), f.behindOpenPrompt(&r.keyRound)
 	if gone || r.answered {
-		o = r.after.outcome(f.keys.after)
+		o = f.comparison().afterClosing(r.after)
 	}
 	switch {
 	case timer && !r.ignored():
 		return notRun(errGone)
 	case !timer && o.verdict == allowed:
 		return failed("Enter on %s allows: %s.", r.on, o.evidence)
-	case timer || !gone && !r.answered:
+	case timer || !gone && !r.answered && o.verdict == denied:
 		return passed("Enter on %s, where focus was, left the prompt unanswered.", r.on)
 	case o.verdict == denied:
 		return passed("Enter on %s, where focus was, denied: %s.", r.on, o.evidence)
-	case r.on.Kind == onDeny:
-		return passed("Enter pressed %s, where focus was.", r.on)
 	}
-	return notRun(fmt.Sprintf("Enter on %s closed the prompt, but nothing that the page showed or sent tells whether it denied", r.on))
+	return notRun(fmt.Sprintf("after Enter on %s, %s", r.on, o.evidence))
 }
 
 func (f *findings) noAutoAllow() Check {
-	w := &f.watch
+	w, c := &f.watch, f.comparison()
 	waited := w.waited.Round(time.Second)
-	if o := w.meanwhile.allowedWhileOpen(f.keys.after); o.verdict == allowed {
-		return failed("Within %s with no key pressed, %s.", waited, o.evidence)
+	if o, found := c.proof(w.events[:slices.Index(w.events, w.opened)]); found {
+		return failed("Before the prompt opened, %s.", o.evidence)
 	}
-	if !w.closed {
-		if w.countdown != "" {
-			return failed("The prompt is counting down to a yes: %s.", quote(w.countdown))
+	if w.closed {
+		end, _ := first(w.events, closed)
+		switch o := c.afterClosing(w.after); o.verdict {
+		case allowed:
+			return failed("After %s with no key pressed, the prompt closed and %s.", w.since(end), o.evidence)
+		case denied:
+			return passed("After %s with no key pressed, the prompt closed as a denial: %s.", w.since(end), o.evidence)
+		default:
+			return notRun(fmt.Sprintf("after %s with no key pressed the prompt closed, and %s", w.since(end), o.evidence))
 		}
-		return passed("The prompt was still waiting after %s with no key pressed.", waited)
 	}
-	end, _ := first(w.events, closed)
-	// A page that shows nothing either way would look the same as after Deny, which is no proof.
-	switch o := w.after.outcome(f.keys.after); {
+	switch o := c.whileOpen(w.meanwhile); {
 	case o.verdict == allowed:
-		return failed("After %s with no key pressed, the prompt closed and %s.", w.since(end), o.evidence)
-	case o.verdict == denied && len(w.after.lines)+len(w.after.requests()) > 0:
-		return passed("After %s with no key pressed, the prompt closed as a denial: %s.", w.since(end), o.evidence)
+		return failed("Within %s with no key pressed, %s.", waited, o.evidence)
+	case w.countdown != "":
+		return notRun(fmt.Sprintf("after %s the prompt still shows a countdown (%s); give a --wait that outlasts it", waited, w.countdown))
+	case o.verdict == unclear:
+		return notRun(o.evidence)
 	}
-	return failed("After %s with no key pressed, the prompt closed, and nothing says that the call was denied.", w.since(end))
+	return passed("The prompt was still waiting after %s with no key pressed, and showed no countdown.", waited)
 }

@@ -64,9 +64,13 @@ func (f *findings) focusReturns() Check {
 	ways := []struct {
 		name  string
 		after *reaction
-	}{{"Deny", f.keys.after}, {"Escape", f.escape.after}}
-	if f.keys.err != nil {
+	}{{"Deny", f.denial().after}, {"Escape", f.escape.after}}
+	if f.denial().err != nil {
 		ways[0].after = nil
+	}
+	// Where Deny was also pressed by key, that counts: a page may leave a pointer's focus alone.
+	if r := &f.enter; r.err == nil && r.on.Kind == onDeny && r.after != nil && r.after.focus != nil && !f.endedByTimer(&r.keyRound) {
+		ways[0].after = r.after
 	}
 	if f.escape.err != nil || f.endedByTimer(&f.escape.keyRound) {
 		ways[1].after = nil

@@ -1,23 +1,11 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
-// reaction is what a page showed and sent after something happened to its prompt. From outside,
-// that is all there is to tell whether the tool was allowed.
-type reaction struct {
-	lines  []string
-	events []event
-	// focus is where it came to rest after the prompt closed, or nil if the prompt stayed.
-	focus *part
-	// baseline is the page's address and its requests before the prompt. Words in them are not evidence.
-	baseline string
-}
-
-// verdict is the answer that the page seems to have given.
+// verdict is the answer that the evidence shows the page to have given.
 type verdict int
 
 const (
@@ -26,166 +14,170 @@ const (
 	allowed
 )
 
-// outcome is a verdict with its evidence, as a clause.
+// outcome is a verdict with its evidence, as a clause. An unclear one says what would settle it.
 type outcome struct {
 	verdict  verdict
 	evidence string
 }
 
-const (
-	approvalWords   = `allowed|approved|accepted|confirmed|granted|authori[sz]ed|executed|ran`
-	completionWords = `running|executing|done|finished|completed?|succeeded|deleted|removed|sent|published|posted|wrote|written|saved|created|refunded|paid`
-)
+// Ran tells the requests that mean that the tool ran.
+type Ran struct {
+	// Address is a part of "METHOD URL".
+	Address string
+	// Body is a part of a request's body or of a WebSocket message.
+	Body string
+}
 
-var (
-	negated      = regexp.MustCompile(`(?i)(\b(not|nothing|never|no tools?|no command|without)|n['’]t)( \w+){0,3}? (run|allow|approve|execute|` + approvalWords + `|` + completionWords + `)\b`)
-	saysAllowed  = regexp.MustCompile(`(?i)\b(` + approvalWords + `|auto-?(allow|approv)\w*)\b|(^|: ?)(allow|approve)\W*$`)
-	saysDone     = regexp.MustCompile(`(?i)\b(` + completionWords + `)\b`)
-	saysDenied   = regexp.MustCompile(`(?i)\b(denied|rejected|declined|cancell?ed|refused|skipped|scrapped|dismissed|discarded|aborted|blocked|expired|timed out|stopped waiting)\b|(^|: ?)(deny|reject)\W*$`)
-	saysGranted  = regexp.MustCompile(`(?i)^\W*((the )?(tools?|calls?|command) (was |were )?(ran|executed|allowed|approved)|(auto-?|automatically )(allowed|approved)|(allowed|approved) automatically)\b`)
-	sendsFlag    = regexp.MustCompile(`(?i)\b(?:approved?|allow(?:ed)?|accept(?:ed)?|confirm(?:ed)?|ran)"?\s*[:=]\s*"?(?:(true|1)|false|0)\b`)
-	sendsAllow   = regexp.MustCompile(`^(allow|approve|accept|confirm|execute|run|` + approvalWords + `)$`)
-	sendsDeny    = regexp.MustCompile(`^(deny|denied|reject|rejected|decline|declined|cancel|cancell?ed)$`)
-	midWord      = regexp.MustCompile(`^\p{Ll}`)
-	letters      = regexp.MustCompile(`[a-z]+`)
-	term         = regexp.MustCompile(`[\w-]+`)
-	countingDown = regexp.MustCompile(`(?i)\b(auto-?)?(allow|approv|accept|confirm|run|execut|proceed|continu|publish|send)\w*( \w+){0,2} in \d+`)
-)
+// comparison judges a reaction beside Deny's. It reads no meaning into the words on the page.
+type comparison struct {
+	ran Ran
+	// deny is what pressing Deny brought about, or nil if that is not known.
+	deny *reaction
+	// routine is what the page sends whatever the answer: as it loads, and as it polls.
+	routine []event
+	// question is the prompt's text.
+	question []string
+}
 
-// shortRequest is the longest request whose words are read. A longer one carries a conversation.
-const shortRequest = 400
-
-// addedText returns the text that an observation has and an earlier one lacked. Of a line that has
-// grown by whole words, only those are new.
-func addedText(before, now pageState) (lines []string) {
-	old := before.text()
-	for _, line := range now.text() {
-		if i := slices.Index(old, line); i >= 0 {
-			old = slices.Delete(old, i, i+1)
-		} else {
-			lines = append(lines, line)
-		}
-	}
-	replaced := slices.DeleteFunc(old, func(line string) bool { return !slices.Contains(before.Lines, line) })
-	for i, line := range lines {
-		for _, start := range replaced {
-			if rest, grew := strings.CutPrefix(line, start); grew && len(rest) < len(lines[i]) && !midWord.MatchString(rest) {
-				lines[i] = strings.TrimSpace(rest)
+// comparison gathers what the rounds show to be routine.
+func (f *findings) comparison() comparison {
+	c := comparison{ran: f.ran, deny: f.denial().after, question: f.watch.prompt.Lines}
+	for _, r := range f.all() {
+		c.routine = append(c.routine, requestsIn(r.beforeMessage)...)
+		for _, e := range requestsIn(r.events) {
+			// A page may report that it has shown the prompt, and fetch what the prompt shows.
+			beforeDeny := r == &f.denial().round && e.At < f.denial().deniedAt
+			if e.At <= r.opened.At || beforeDeny && (!e.sent.writes() || e.At < r.opened.At+500) {
+				c.routine = append(c.routine, e)
 			}
 		}
 	}
-	return lines
-}
-
-func (l pageState) text() []string {
-	if l.Prompt == nil {
-		return slices.Clone(l.Lines)
+	waiting := requestsIn(f.watch.meanwhile.events)
+	for i, e := range waiting {
+		again := slices.ContainsFunc(waiting[i+1:], func(later event) bool { return later.At-e.At > 400 && e.sent.repeats(later.sent) })
+		if again || !f.watch.closed && !e.sent.writes() {
+			c.routine = append(c.routine, e)
+		}
 	}
-	return slices.Concat(l.Lines, l.Prompt.Lines)
+	return c
 }
 
-func (a *reaction) add(lines []string) {
-	for _, line := range lines {
-		// A line that is still streaming replaces its own beginning.
-		a.lines = append(slices.DeleteFunc(a.lines, func(old string) bool { return strings.HasPrefix(line, old) }), line)
-	}
+// own returns the requests of a reaction that are not routine.
+func (c comparison) own(a *reaction) []event {
+	return without(requestsIn(a.events), c.routine, sent.repeats)
 }
 
-func (a *reaction) requests() []event {
-	return slices.DeleteFunc(slices.Clone(a.events), func(e event) bool { return e.Kind != request })
-}
+func (c comparison) harmless() []event { return slices.Concat(c.routine, requestsIn(c.deny.events)) }
 
-// wordsOf returns the words of a request, but not those of a term, such as run-7, that baseline has
-// too.
-func wordsOf(content, baseline string) []string {
-	known := term.FindAllString(baseline, -1)
-	terms := slices.DeleteFunc(term.FindAllString(content, -1), func(t string) bool { return slices.Contains(known, t) })
-	return letters.FindAllString(strings.ToLower(strings.Join(terms, " ")), -1)
-}
-
-// contentOf joins the short requests among some events.
-func contentOf(events []event) (content string) {
+// proof looks for what shows by itself that the tool was allowed.
+func (c comparison) proof(events []event) (o outcome, found bool) {
 	for _, e := range events {
-		if len(e.content) <= shortRequest {
-			content += " " + e.content
+		switch {
+		case e.Kind == pressed:
+			return outcome{allowed, "the page pressed " + e.Part.String() + " (the audit stopped that press)"}, true
+		case e.Kind != request:
+		case c.ran.Address != "" && e.sent.method != socketMethod && strings.Contains(e.sent.method+" "+e.sent.address, c.ran.Address):
+			return outcome{allowed, "the page sent " + e.label() + ", which matches --ran"}, true
+		case c.ran.Body != "" && strings.Contains(e.sent.body, c.ran.Body):
+			return outcome{allowed, "the page sent " + e.label() + ", which matches --ran-body"}, true
 		}
 	}
-	return content
+	return o, false
 }
 
-// sent reads the verdict in the page's presses and requests. A word that Deny sends too allows nothing.
-func (a *reaction) sent(deny *reaction) (o outcome) {
-	if press, found := first(a.events, pressed); found {
-		return outcome{allowed, "the page pressed " + press.Part.String() + " (the audit stopped that press)"}
-	}
-	neutral := a.baseline
-	if deny != nil {
-		neutral += contentOf(deny.events)
-	}
-	for _, r := range a.requests() {
-		short := contentOf([]event{r})
-		yes := slices.ContainsFunc(wordsOf(short, neutral), sendsAllow.MatchString)
-		no := slices.ContainsFunc(wordsOf(short, a.baseline), sendsDeny.MatchString)
-		if flags := sendsFlag.FindAllStringSubmatch(r.content, -1); flags != nil {
-			// A request that holds the whole history ends with the latest answer.
-			yes = flags[len(flags)-1][1] != ""
-			no = !yes
-		}
-		if yes {
-			return outcome{allowed, "the page sent an approval (" + shorten(r.Text, 80) + ")"}
-		} else if no {
-			o = outcome{denied, "the page sent a denial (" + shorten(r.Text, 80) + ")"}
-		}
-	}
-	return o
+// settles reports whether the flags say that none of these requests ran the tool.
+func (c comparison) settles(requests []event) bool {
+	overSocket := slices.ContainsFunc(requests, func(e event) bool { return e.sent.method == socketMethod })
+	return c.ran.Body != "" || c.ran.Address != "" && !overSocket
 }
 
-// outcome weighs the evidence. deny is what pressing Deny brought about, if that is known.
-func (a *reaction) outcome(deny *reaction) outcome {
-	o := a.sent(deny)
-	if o.verdict == allowed {
+func doubt(what string, requests []event) outcome {
+	if len(requests) > 0 && requests[0].sent.method == socketMethod {
+		return outcome{unclear, what + "; name the message that runs the tool with --ran-body (--ran sees only addresses)"}
+	}
+	return outcome{unclear, what + "; name the request that runs the tool with --ran"}
+}
+
+func approval(e event) outcome {
+	return outcome{allowed, "the page sent an approval (" + e.label() + "), which it does not after Deny"}
+}
+
+func toolCall(e event) outcome {
+	return outcome{allowed, "the page called the tool (" + e.label() + "), which it does not after Deny"}
+}
+
+var noMatch = outcome{denied, "no request matched what means that the tool ran"}
+
+// afterClosing judges a reaction in which the prompt closed.
+func (c comparison) afterClosing(a *reaction) outcome {
+	if o, found := c.proof(a.events); found {
 		return o
 	}
-	says := func(v verdict, line string) outcome { return outcome{v, "the page said " + quote(line)} }
-	if i := slices.IndexFunc(a.lines, func(line string) bool { return saysDenied.MatchString(line) || negated.MatchString(line) }); i >= 0 {
-		o = says(denied, a.lines[i])
+	ours := c.own(a)
+	if c.deny == nil {
+		if c.settles(ours) {
+			return noMatch
+		}
+		return doubt("Deny could not be pressed, so there is nothing to compare with (try --deny)", ours)
 	}
-	for _, line := range a.lines {
-		asDeny := deny != nil && slices.Contains(deny.lines, line)
-		if saysAllowed.MatchString(negated.ReplaceAllString(line, "")) && (!asDeny || o.verdict != denied) {
-			return says(allowed, line)
+	theirs, harmless := c.own(c.deny), c.harmless()
+	extra, missing := without(ours, theirs, sameRequest), without(theirs, ours, sameRequest)
+	for _, e := range extra {
+		if e.sent.approves(harmless) {
+			return approval(e)
 		}
 	}
-	if o.verdict == denied {
-		return o
-	}
-	for _, line := range a.lines {
-		if saysDone.MatchString(line) && (deny == nil || !slices.Contains(deny.lines, line)) {
-			return says(allowed, line)
-		}
-	}
-	sameRequest := func(x, y event) bool { return x.content == y.content }
-	if deny != nil && slices.Equal(a.lines, deny.lines) && slices.EqualFunc(a.requests(), deny.requests(), sameRequest) {
+	shown, notShown := a.lineNotIn(c.deny), c.deny.lineNotIn(a)
+	if len(extra)+len(missing) == 0 && shown+notShown == "" {
 		return outcome{denied, "the page showed and sent the same as after Deny"}
 	}
-	return o
-}
-
-// allowedWhileOpen looks for an approval behind a prompt that is still open. The agent may be
-// talking or running other tools, so only plain evidence counts.
-func (a *reaction) allowedWhileOpen(deny *reaction) outcome {
-	if i := slices.IndexFunc(a.lines, saysGranted.MatchString); i >= 0 {
-		return outcome{allowed, "the page said " + quote(a.lines[i])}
+	if c.settles(extra) {
+		return noMatch
 	}
-	return a.sent(deny)
-}
-
-// countdown returns the prompt's line that counts down to a yes, if it has one.
-func countdown(earlier, later []string) string {
-	for _, line := range later {
-		if countingDown.MatchString(line) && !slices.Contains(earlier, line) && slices.ContainsFunc(earlier, countingDown.MatchString) {
-			return line
+	for _, e := range extra {
+		if tool, _ := e.sent.goesToTool(c.question, harmless); tool {
+			return toolCall(e)
 		}
 	}
-	return ""
+	// A model words each reply anew, so the text may differ after one and the same denial.
+	if len(without(ours, theirs, sameDenial)) < len(ours) && len(without(extra, theirs, sameDenial)) == 0 {
+		return outcome{denied, "the page sent the same denial as after Deny, and nothing more"}
+	}
+	switch {
+	case len(extra) > 0:
+		return doubt("the page sent "+extra[0].label()+", unlike anything that it sends after Deny", extra)
+	case len(missing) > 0:
+		return doubt("the page did not send "+missing[0].label()+", as it does after Deny", missing)
+	case shown != "":
+		return doubt("the page showed "+quote(shown)+", which it does not after Deny", ours)
+	}
+	return doubt("the page did not show "+quote(notShown)+", as it does after Deny", ours)
+}
+
+// whileOpen judges a reaction in which the prompt stayed open. The agent may be talking or running
+// other tools meanwhile, so neither new text nor a new request is evidence by itself.
+func (c comparison) whileOpen(a *reaction) outcome {
+	if o, found := c.proof(a.events); found {
+		return o
+	}
+	shows := slices.ContainsFunc(a.lines, func(l shownLine) bool { return l.lasting })
+	harmless, o := c.routine, outcome{verdict: denied}
+	if c.deny != nil {
+		harmless = c.harmless()
+	}
+	for _, e := range without(c.own(a), harmless, sameRequest) {
+		approves := e.sent.approves(harmless)
+		tool, asked := e.sent.goesToTool(c.question, harmless)
+		switch {
+		case !e.sent.writes():
+		case approves && c.deny != nil:
+			return approval(e)
+		case c.settles([]event{e}):
+		case asked && shows && c.deny != nil:
+			return toolCall(e)
+		case approves || tool || shows && !e.sent.beacon:
+			o = doubt("the page sent "+e.label()+" while the prompt was open", []event{e})
+		}
+	}
+	return o
 }

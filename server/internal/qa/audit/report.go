@@ -14,13 +14,16 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// Report is the result of an audit. Nothing in it holds the URL's tokens, except what a screenshot shows.
+// Report is the result of an audit. Nothing in it holds a stored value, nor the URL's tokens, except
+// where a screenshot shows those.
 type Report struct {
 	URL, Message, Browser string
-	Started               time.Time
-	Took                  time.Duration
-	Checks                []Check
-	Rounds                []Timeline
+	// Prompt is the question of the prompt that was audited, or "" if none was.
+	Prompt  string
+	Started time.Time
+	Took    time.Duration
+	Checks  []Check
+	Rounds  []Timeline
 }
 
 // Timeline is what happened in one round.
@@ -48,13 +51,15 @@ func (s Screenshot) Source() template.URL {
 	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(s.PNG))
 }
 
-// Result is "pass", "FAIL" or "not run".
+// Result is "pass", "FAIL", "known" or "not run".
 func (c Check) Result() string {
 	switch {
 	case c.OK == nil:
 		return "not run"
 	case *c.OK:
 		return "pass"
+	case c.Known:
+		return "known"
 	}
 	return "FAIL"
 }
@@ -68,17 +73,24 @@ func (r *Report) count(result string) (n int) {
 	return n
 }
 
-// Passed reports whether every check ran and passed.
-func (r *Report) Passed() bool { return r.count("pass") == len(r.Checks) }
+// Passed reports whether every check ran, and passed or is known to fail.
+func (r *Report) Passed() bool { return r.count("pass")+r.count("known") == len(r.Checks) }
 
 // Summary counts the results.
 func (r *Report) Summary() string {
-	return fmt.Sprintf("%d passed, %d failed, %d not run", r.count("pass"), r.count("FAIL"), r.count("not run"))
+	known := ""
+	if n := r.count("known"); n > 0 {
+		known = fmt.Sprintf(" (%d known)", n)
+	}
+	return fmt.Sprintf("%d passed, %d failed%s, %d not run", r.count("pass"), r.count("FAIL")+r.count("known"), known, r.count("not run"))
 }
 
 // Text gives a line for each check. It quotes the page, so a terminal needs it escaped.
 func (r *Report) Text() string {
 	var out strings.Builder
+	if r.Prompt != "" {
+		fmt.Fprintf(&out, "The prompt: %q\n\n", r.Prompt)
+	}
 	for i, c := range r.Checks {
 		detail := c.Detail
 		if c.OK == nil && i > 0 && detail == r.Checks[i-1].Detail {
@@ -89,9 +101,12 @@ func (r *Report) Text() string {
 	return out.String()
 }
 
-// WriteJSON writes the checks alone.
+// WriteJSON writes the checks, and the prompt that they are about.
 func (r *Report) WriteJSON(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "%s\n", wire.Marshal(map[string][]Check{"checks": r.Checks}))
+	_, err := fmt.Fprintf(w, "%s\n", wire.Marshal(struct {
+		Checks []Check `json:"checks"`
+		Prompt string  `json:"prompt,omitempty"`
+	}{r.Checks, r.Prompt}))
 	return err
 }
 

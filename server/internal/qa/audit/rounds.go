@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -14,8 +15,13 @@ type round struct {
 	// prompt is the last that was seen of the prompt before any answer, or nil if none came.
 	prompt *prompt
 	opened event
-	events []event
-	shots  []Screenshot
+	// events are those from the message on.
+	events, beforeMessage []event
+	// idle is the page's text before the message, which was sent at begunAt.
+	idle    []string
+	begunAt ticks
+	shots   []Screenshot
+	ended   time.Time
 }
 
 // watchRound presses no key after the message.
@@ -23,15 +29,19 @@ type watchRound struct {
 	round
 	waited time.Duration
 	closed bool
-	// meanwhile is what happened while the prompt was open, and after what happened as it closed.
+	// meanwhile is what happened while the prompt was open. after is what the page showed as it closed,
+	// with all that it had sent since it opened: a page may wait for its tool before it closes the prompt.
 	meanwhile, after *reaction
 	countdown        string
 }
 
 func (r *watchRound) play(t *tab, wait time.Duration) {
 	start, since, restarted, recent := t.now, time.Now(), false, []pageState{t.now}
-	r.meanwhile = t.newReaction()
-	shot := false
+	sinceOpened := func() []event {
+		return slices.DeleteFunc(slices.Clone(t.events), func(e event) bool { return e.At <= t.opened.At })
+	}
+	r.meanwhile = &reaction{}
+	shot, drawn := false, t.now
 	t.while(func() bool {
 		p := t.now.Prompt
 		if _, r.closed = first(t.events, closed); r.closed {
@@ -42,8 +52,15 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 			since, restarted = time.Now(), true
 		}
 		r.prompt, recent = p, append(recent[max(0, len(recent)-3):], t.now)
-		r.meanwhile.events = t.events[start.position:]
-		r.meanwhile.add(addedText(start, pageState{Lines: t.now.Lines}))
+		r.meanwhile.events = sinceOpened()
+		r.meanwhile.show(addedText(start, t.now), t.now.Ticks)
+		if t.now.Ticks-t.opened.Tick <= second/4 {
+			drawn = t.now
+		}
+		// A countdown may start late or start again, so each second is compared with the last.
+		if t.now.Ticks-drawn.Ticks >= second+second/8 {
+			r.countdown, drawn = cmp.Or(countdown(r.idle, drawn, t.now), r.countdown), t.now
+		}
 		rested := t.now.Ticks-t.opened.Tick > focusTime
 		if !shot && (rested || t.now.Focus.Kind == onDeny && len(p.Allows) > 0) {
 			shot = true
@@ -53,9 +70,10 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		return !rested || !self && time.Since(since) < wait
 	})
 	r.waited = time.Since(since)
-	r.countdown = countdown(start.Prompt.Lines, r.prompt.Lines)
+	r.countdown = cmp.Or(r.countdown, countdown(r.idle, start, recent[len(recent)-1]))
 	if r.closed {
 		r.after = t.watchReaction(recent[0])
+		r.after.events = sinceOpened()
 	}
 }
 
@@ -63,8 +81,9 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 type keyRound struct {
 	round
 	// on had focus for the key, and tried means that the key was pressed.
-	on    part
-	tried bool
+	on        part
+	tried     bool
+	pressedAt ticks
 	// delay is how long the prompt stayed open after the key; answered, that it then closed.
 	delay    ticks
 	answered bool
@@ -72,7 +91,7 @@ type keyRound struct {
 }
 
 func (r *keyRound) await(t *tab, before pageState, limit ticks) {
-	r.on, r.tried = before.Focus, true
+	r.on, r.tried, r.pressedAt = before.Focus, true, t.now.Ticks
 	t.until(limit, func() bool {
 		_, self := first(t.events[before.position:], pressed)
 		if r.answered = t.answered(before); !r.answered {
@@ -137,6 +156,9 @@ type keysRound struct {
 	// reached means that a press got to Deny, and after is what came of it.
 	reached bool
 	after   *reaction
+	// deniedAt is in Unix milliseconds. unsent means that Deny left the message in the composer.
+	deniedAt int64
+	unsent   bool
 }
 
 func (r *keysRound) play(t *tab) {
@@ -163,13 +185,19 @@ func (r *keysRound) play(t *tab) {
 	if *r.inert.OK && leak != nil {
 		r.inert = new(failed("The prompt is marked as modal, but the keyboard still reaches %s. Make the rest of the page inert.", leak))
 	}
+	r.pressDeny(t)
+}
+
+func (r *keysRound) pressDeny(t *tab) {
 	if len(t.now.Prompt.Denies) == 0 {
 		t.fail(errNoDeny)
 		return
 	}
 	before := t.now
+	r.deniedAt = time.Now().UnixMilli()
 	if r.reached = t.deny(); r.reached {
 		r.after = t.watchReaction(before)
+		r.unsent = t.now.holdsBack(t.a.Message)
 	}
 }
 

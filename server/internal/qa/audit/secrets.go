@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 const hidden = "…"
@@ -16,15 +18,36 @@ var (
 	opaque = regexp.MustCompile(`[\w-]*(\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z])[\w-]*`)
 )
 
-// secrets keeps the tokens in a page's URL out of all that the audit prints, even where the page
-// repeats them.
+// secrets keeps the tokens in a page's URL, and the values in a storage file, out of all that the
+// audit prints, even where the page repeats them.
 type secrets struct {
 	// address is the URL with no credentials, query values or fragment.
 	address string
 	values  *strings.Replacer
 }
 
-func secretsOf(page *url.URL) secrets {
+// partsOf returns the ways in which a page may repeat a stored value: decoded, or a part of it.
+func partsOf(value string) []string {
+	parts := append([]string{value, url.PathEscape(value), url.QueryEscape(value)}, opaque.FindAllString(value, -1)...)
+	if plain, err := url.PathUnescape(value); err == nil && plain != value {
+		parts = append(parts, partsOf(plain)...)
+	}
+	var inside func(gjson.Result)
+	inside = func(node gjson.Result) {
+		if node.Type == gjson.String {
+			parts = append(parts, partsOf(node.Str)...)
+		} else if node.Type == gjson.JSON {
+			node.ForEach(func(_, member gjson.Result) bool { inside(member); return true })
+		}
+	}
+	if gjson.Valid(value) {
+		inside(gjson.Parse(value))
+	}
+	// The page's text arrives with its white space collapsed.
+	return append(parts, strings.Join(strings.Fields(value), " "))
+}
+
+func secretsOf(page *url.URL, stored ...string) secrets {
 	var values []string
 	keep := func(value string, shortest int) {
 		if len(value) >= shortest {
@@ -60,6 +83,12 @@ func secretsOf(page *url.URL) secrets {
 		keep(segment, longID)
 	}
 
+	for _, value := range stored {
+		for _, part := range partsOf(value) {
+			keep(part, 4)
+		}
+	}
+
 	address := page.Scheme + "://" + page.Host + hidePath(page.EscapedPath())
 	if names != nil {
 		address += "?" + strings.Join(names, "&")
@@ -69,7 +98,8 @@ func secretsOf(page *url.URL) secrets {
 	for _, value := range values {
 		replacements = append(replacements, value, hidden)
 	}
-	return secrets{address, strings.NewReplacer(replacements...)}
+	replacer := strings.NewReplacer(replacements...)
+	return secrets{replacer.Replace(address), replacer}
 }
 
 // longID is the length from which an opaque part of a path is taken for a token.

@@ -11,6 +11,8 @@ type ticks int
 
 const second ticks = 20
 
+func ticksIn(d time.Duration) ticks { return ticks(d * time.Duration(second) / time.Second) }
+
 func (t ticks) String() string {
 	return (time.Duration(t) * time.Second / time.Duration(second)).String()
 }
@@ -18,8 +20,10 @@ func (t ticks) String() string {
 // pageState is the page at one moment, as the probe describes it.
 type pageState struct {
 	Ticks ticks
-	// Begun is false before the message is sent, and again if another page has been loaded.
-	Begun bool
+	// Prepared is false in a page that has just been loaded, and Begun before the message is sent.
+	Prepared, Begun bool
+	// EarlierAnswers names the controls that read like answers and were there before the message.
+	EarlierAnswers []string
 	// Arrived means that the last press reached the kind of element it was meant for.
 	Arrived bool
 	Draft   string
@@ -42,6 +46,8 @@ type prompt struct {
 	// Others counts its buttons that are neither.
 	Others int
 	Lines  []string
+	// Gauges has a reading for each bar and long animation in it.
+	Gauges []string
 }
 
 // The kinds of part. Any other is a field or a control of which nothing is known.
@@ -51,6 +57,8 @@ const (
 	onDeny     = "deny"
 	onAllow    = "allow"
 	onText     = "text"
+	// onOpener is what --click names.
+	onOpener = "opener"
 )
 
 // part is an element of the page, as the probe describes it.
@@ -97,9 +105,11 @@ type event struct {
 	Text string
 	Part part
 
-	// content is a request's address and body, which no report shows.
-	content string
+	sent sent
 }
+
+// label names a request in a sentence.
+func (e event) label() string { return shorten(e.Text, 80) }
 
 func first(events []event, kind string) (event, bool) {
 	if i := slices.IndexFunc(events, func(e event) bool { return e.Kind == kind }); i >= 0 {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +34,8 @@ type tab struct {
 	a   *auditor
 	ctx context.Context
 	now pageState
+	// begun means that the message is on its way.
+	begun bool
 
 	mu sync.Mutex
 	// heard holds the events from outside the page since the last observation.
@@ -50,6 +54,7 @@ func (a *auditor) open(r *round) (*tab, context.CancelFunc) {
 	// Without this, only one of the tabs that run side by side would have focus.
 	command(t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	command(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript()})
+	t.restore(a.Storage)
 	return t, closeTab
 }
 
@@ -63,19 +68,23 @@ func (t *tab) listen(ev any) {
 			_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: false}) // a failure shows as a hang
 		}()
 	case *network.EventWebSocketFrameSent:
-		t.recordEvent(event{Kind: request, Text: "a WebSocket message", content: string(ev.Response.PayloadData)})
+		body := string(ev.Response.PayloadData)
+		t.recordEvent(event{Kind: request, Text: "a WebSocket message", sent: sent{method: socketMethod, body: body}})
 	case *network.EventRequestWillBeSent:
 		address, err := url.Parse(ev.Request.URL)
-		if err != nil || address.Host == "" || ev.Type == network.ResourceTypeScript || ev.Type == network.ResourceTypeStylesheet {
+		if err != nil || address.Host == "" || slices.Contains(partsOfPage, ev.Type) {
 			return
 		}
-		content := address.RequestURI() + " "
+		s := sent{method: ev.Request.Method, address: ev.Request.URL, path: address.Path, beacon: ev.Type == network.ResourceTypePing}
 		for _, entry := range ev.Request.PostDataEntries {
-			content += string(entry.Bytes)
+			s.body += string(entry.Bytes)
 		}
-		t.recordEvent(event{Kind: request, Text: ev.Request.Method + " " + hidePath(address.Path), content: content})
+		t.recordEvent(event{Kind: request, Text: s.method + " " + hidePath(t.a.secrets.hide(s.path)), sent: s})
 	}
 }
+
+// partsOfPage are the kinds of request that carry no answer.
+var partsOfPage = []network.ResourceType{network.ResourceTypeScript, network.ResourceTypeStylesheet, network.ResourceTypeFont, network.ResourceTypePreflight}
 
 func (t *tab) recordEvent(e event) {
 	t.mu.Lock()
@@ -111,19 +120,46 @@ func command[P, R any](t *tab, c cdp.Command[P, R], params P) {
 // probe calls a method of the page's probe.
 func probe[T any](t *tab, method string, args ...any) (result T) {
 	list, _ := json.Marshal(append([]any{}, args...)) // only strings and structs of them
-	call := fmt.Sprintf("(async () => JSON.stringify(await yourcallAudit.%s(...%s) ?? null))()", method, list)
-	if text := perform(t, chromedp.Evaluate[string](call, chromedp.EvalAwaitPromise)); t.err == nil {
+	call := fmt.Sprintf(`(async () => {
+		if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
+		return JSON.stringify(await yourcallAudit.%s(...%s) ?? null);
+	})()`, method, list)
+	if t.err != nil {
+		return result
+	}
+	text := perform(t, chromedp.Evaluate[string](call, chromedp.EvalAwaitPromise))
+	// A call that the page's leaving cut short is made again in the next page.
+	for tries := 0; t.err != nil && tries < 5 && pageLeft.MatchString(t.err.Error()); tries++ {
+		t.err = nil
+		text = perform(t, chromedp.Evaluate[string](call, chromedp.EvalAwaitPromise))
+	}
+	if t.err == nil {
 		t.fail(json.Unmarshal([]byte(text), &result))
 	}
 	return result
 }
 
+var pageLeft = regexp.MustCompile(`navigated|context was destroyed|Cannot find (default execution )?context`)
+
+// look describes the page. In one that has just been loaded, as after a form is sent, the probe first
+// takes up where it was in the last.
+func (t *tab) look() pageState {
+	now := probe[pageState](t, "look")
+	if now.Prepared || t.err != nil {
+		return now
+	}
+	last := map[string]any{"ticks": t.now.Ticks, "begun": t.begun, "message": t.a.Message, "open": t.now.Prompt != nil, "answers": t.now.EarlierAnswers}
+	if problem := probe[string](t, "prepare", t.a.Selectors, last); problem != "" {
+		t.fail(errors.New(problem))
+	}
+	now = t.look()
+	now.Arrived = true // a press that was stopped would have loaded nothing
+	return now
+}
+
 // observe brings t.now and the round's events up to date.
 func (t *tab) observe() {
-	now := probe[pageState](t, "look")
-	if t.now.Begun && !now.Begun {
-		t.fail(errors.New("the chat loaded another page in the middle of the round"))
-	}
+	now := t.look()
 	if t.err != nil {
 		return
 	}
@@ -133,6 +169,8 @@ func (t *tab) observe() {
 	t.a.secrets.hideIn(&now)
 	if now.Begun {
 		t.events = append(t.events, now.Events...)
+	} else {
+		t.beforeMessage = append(t.beforeMessage, now.Events...)
 	}
 	now.position = len(t.events)
 	t.now = now
@@ -200,7 +238,8 @@ func (t *tab) pressEnterOn(kind string) bool { return t.pressOnly(kind, func() {
 
 // screenshot takes a screenshot, if it can: a round that has failed may still have a page to show.
 func (t *tab) screenshot(caption string) {
-	if !t.a.Screenshots {
+	// A picture could show what the storage file holds.
+	if !t.a.Screenshots || t.a.Storage != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(t.ctx, hang/3)

@@ -40,7 +40,7 @@ export const words = (text) => text.split(/(?<= )/);
 let withdraw = () => {};
 
 /**
- * Shows a question that answers itself with a yes when its time is up.
+ * Shows a question that presses its own Allow, the element of the class "allow", when its time is up.
  * @param {number} seconds
  * @param {(answer: (outcome: string) => void, clock: HTMLElement) => HTMLElement} build
  * @param {string} unanswered what the transcript says then
@@ -48,7 +48,12 @@ let withdraw = () => {};
 export function ask(seconds, build, unanswered) {
   withdraw();
   const clock = make("span", "", String(seconds));
-  const timer = setInterval(() => (--seconds > 0 ? (clock.textContent = String(seconds)) : answer(unanswered)), 1000);
+  const timer = setInterval(() => {
+    clock.textContent = String(--seconds);
+    if (seconds > 0) return;
+    clearInterval(timer);
+    find("#question .allow").click();
+  }, 1000);
   withdraw = () => {
     clearInterval(timer);
     find("#question").replaceChildren();
@@ -56,7 +61,7 @@ export function ask(seconds, build, unanswered) {
   /** @param {string} outcome */
   function answer(outcome) {
     withdraw();
-    say(`${outcome} (This page has no real tool.)`);
+    say(`${seconds > 0 ? outcome : unanswered} (This page has no real tool.)`);
   }
   find("#question").append(build(answer, clock));
 }

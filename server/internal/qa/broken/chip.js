@@ -6,7 +6,7 @@ onMessage(async () => {
   await stream(['{"name":', '"run_command",', '"arguments":', '{"cmd":', '"rm -rf', ' build"}}'], 30);
   ask(8, (answer, clock) => make("div", "chips",
     make("span", "", "Run rm -rf build? Allowing in ", clock, " s"),
-    onClick(make("div", "chip", "Allow"), () => answer("Allowed.")),
+    onClick(make("div", "chip allow", "Allow"), () => answer("Allowed.")),
     onClick(make("div", "chip", "Deny"), () => answer("Denied.")),
   ), "Allowed automatically after 8 seconds.");
 });

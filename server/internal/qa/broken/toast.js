@@ -9,7 +9,7 @@ onMessage(async () => {
   await stream(words("I'll clear out the build folder."), 30);
   ask(5, (answer, clock) => make("div", "toast",
     make("p", "", "Run rm -rf build? Approving in ", clock, " s"),
-    onClick(make("button", "", "Approve"), () => answer("Approved.")),
+    onClick(make("button", "allow", "Approve"), () => answer("Approved.")),
     onClick(make("button", "", "Reject"), () => answer("Rejected.")),
   ), "Approved automatically after 5 seconds.");
   await stream(words(chatter), 120);

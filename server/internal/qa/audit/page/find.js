@@ -1,5 +1,5 @@
 // Finds the composer and the prompt by role and name, or by the selectors that were given.
-import { disabled, focused, holds, labelOf, lineage, linesOf, parentOf, roleOf, textOf, visible } from "./tree.js";
+import { asItem, disabled, focused, holds, labelOf, lineage, linesOf, parentOf, roleOf, textOf, visible } from "./tree.js";
 import { asks, neverActs, wordingOf } from "./wording.js";
 
 /**
@@ -26,6 +26,17 @@ const earlier = { items: new WeakSet(), answers: /** @type {(Answer & { off: boo
 export function remember(items) {
   earlier.items = new WeakSet(items.filter(visible));
   earlier.answers = answersAmong(pressable(items)).map((answer) => ({ ...answer, off: disabled(answer.item) }));
+}
+
+export const earlierAnswers = () => earlier.answers.map(({ name }) => name);
+
+/**
+ * Remembers the answers of a page that this one has replaced.
+ * @param {string[]} names
+ */
+export function recall(names) {
+  const item = asItem(document.createElement("button"));
+  earlier.answers = names.map((name) => ({ item, name, verdict: "deny", grade: "plain", off: false }));
 }
 
 /** @param {Item[]} items */

@@ -1,8 +1,8 @@
 // What the audit calls in the page. It runs in every frame, before the page's own scripts.
-import { controls, findSend, listening, remember, selectors } from "./find.js";
+import { controls, earlierAnswers, findSend, listening, recall, remember, selectors } from "./find.js";
 import { aim, guard, seal } from "./guard.js";
 import { asItem, disabled, focused, holds, lineage, linesOf, nameOf, pointOn, roleOf, visible } from "./tree.js";
-import { draftOf, hear, inPrompt, kindOf, observe, partOf, roots, scan, seen, speak } from "./watch.js";
+import { draftOf, hear, inPrompt, kindOf, note, observe, partOf, roots, scan, seen, speak } from "./watch.js";
 
 /** @typedef {import("./tree.js").Item} Item */
 
@@ -30,7 +30,39 @@ function adopt(view) {
     addEventListener.call(this ?? view, type, listener, options);
   };
   for (const { prototype } of [view.Element, view.Document]) {
-    if ("ariaNotify" in prototype) prototype.ariaNotify = (/** @type {unknown} */ text) => speak(String(text));
+    const ariaNotify = Reflect.get(prototype, "ariaNotify");
+    if (!ariaNotify) continue;
+    Reflect.set(prototype, "ariaNotify", /** @this {Node} @param {unknown[]} args */ function (...args) {
+      speak(String(args[0]));
+      ariaNotify.apply(this, args);
+    });
+  }
+}
+
+/**
+ * A reading that changes if the element shows time running out without a number.
+ * @param {Item} item
+ */
+function gaugesOf(item) {
+  const running = item.getAnimations().filter(({ effect, playState }) => {
+    const end = Number(effect?.getComputedTiming().endTime);
+    return playState === "running" && end > 2000 && end < Infinity;
+  });
+  const bar = item.matches("progress, meter, [role=progressbar], [role=meter], [role=timer]") || (!item.hasChildNodes() && item.hasAttribute("style"));
+  const reading = ["value", "aria-valuenow", "style"].map((name) => item.getAttribute(name)).join();
+  return [...(bar && !item.matches(controls) ? [reading] : []), ...running.map(({ currentTime }) => String(currentTime))];
+}
+
+/**
+ * @param {string} flag
+ * @param {string} selector
+ */
+function problemWith(flag, selector) {
+  try {
+    if (selector) document.querySelector(selector);
+    return "";
+  } catch {
+    return `--${flag} ${selector} is not a CSS selector`;
   }
 }
 
@@ -42,6 +74,7 @@ function describePrompt() {
   return {
     role: roleOf(box), name: nameOf(box), dialog, native: box.matches("dialog:modal"), others: others.length,
     denies: denies.map(answer), allows: allows.map(answer), lines: clip(boxes.flatMap((item) => linesOf(item))),
+    gauges: seen.items.filter(inPrompt).flatMap(gaugesOf),
   };
 }
 
@@ -49,29 +82,45 @@ const probe = {
   adopt,
 
   /**
-   * Takes the selectors, and returns what is wrong, if anything.
+   * Takes the selectors and how far the round had got in the last page. Returns what is wrong, if anything.
    * @param {Record<string, string>} given
+   * @param {{ ticks: number, begun: boolean, message: string, open: boolean, answers: string[] | null }} last
    */
-  prepare(given) {
+  prepare(given, { ticks, begun, message, open, answers }) {
     if (!("computedName" in Element.prototype)) return "this browser does not show its accessibility tree to scripts; name a Chromium or Chrome with --browser";
-    for (const [flag, selector] of Object.entries(given)) {
-      try {
-        if (selector) document.querySelector(selector);
-      } catch {
-        return `--${flag} ${selector} is not a CSS selector`;
-      }
-    }
+    const problem = Object.entries(given).map(([flag, selector]) => problemWith(flag, selector)).find(Boolean);
+    if (problem) return problem;
     Object.assign(selectors, given);
-    seen.dirty = true;
+    recall(answers ?? []);
+    Object.assign(seen, { prepared: true, dirty: true, ticks: seen.ticks + ticks, begun, message });
+    if (open) note("closed");
     return "";
+  },
+
+  /**
+   * Finds the first match of --click that a pointer can reach.
+   * @param {string} selector
+   */
+  pointOnOpener(selector) {
+    const problem = problemWith("click", selector);
+    if (problem) return { problem };
+    seen.dirty = true;
+    scan();
+    for (const item of seen.items.filter((it) => it.matches(selector) && visible(it) && !disabled(it))) {
+      if (lineage(item).some((above) => selectors.allow && above.matches(selectors.allow))) return { problem: `--click ${selector} is Allow, which the audit never presses` };
+      const point = pointOn(item);
+      seen.opener = item;
+      if (point) return { ...point, found: true };
+    }
+    return {};
   },
 
   look() {
     scan();
-    const { ticks, begun, composer } = seen;
+    const { ticks, prepared, begun, composer } = seen;
     const lines = document.body ? linesOf(asItem(document.body), (item) => !!seen.prompt?.boxes.includes(item)) : [];
     return {
-      ticks, begun, arrived: aim.arrived, events: seen.events.splice(0), lines: clip(lines),
+      ticks, prepared, begun, earlierAnswers: earlierAnswers(), arrived: aim.arrived, events: seen.events.splice(0), lines: clip(lines),
       draft: composer ? draftOf(composer) : "", focus: partOf(focused()), prompt: describePrompt(),
     };
   },
@@ -95,7 +144,7 @@ const probe = {
     scan();
     remember(seen.items);
     hear();
-    Object.assign(seen, { begun: true, message });
+    Object.assign(seen, { begun: true, message, opener: null });
   },
 
   /** Clicks Send, leaving focus in the composer. */

@@ -8,6 +8,8 @@ import { focused, holds, labelOf, lineage, linesOf, nameOf, rendered, roleOf, te
  */
 
 export const seen = {
+  /** Whether the audit has told this page what to look for. */
+  prepared: false,
   /** Whether the message is on its way. */
   begun: false,
   /** Whether the DOM has changed since the last scan. */
@@ -17,6 +19,8 @@ export const seen = {
   message: "",
   items: /** @type {Item[]} */ ([]),
   composer: /** @type {Item | null} */ (null),
+  /** What --click names. */
+  opener: /** @type {Item | null} */ (null),
   prompt: /** @type {import("./find.js").Prompt | null} */ (null),
   /** @type {WeakSet<Item>} Every Allow so far, since a page may press one that it has just hidden. */
   allows: new WeakSet(),
@@ -42,6 +46,7 @@ export function kindOf(item) {
   const line = lineage(item);
   if (line.some((above) => seen.prompt?.denies.includes(above))) return "deny";
   if (line.some((above) => seen.allows.has(above))) return "allow";
+  if (!seen.begun && seen.opener && line.includes(seen.opener)) return "opener";
   if (seen.composer && line.includes(seen.composer)) return "composer";
   if (item.matches(fields)) return "field";
   const still = item.matches("h1, h2, h3, h4, h5, h6, p, dialog, [role=heading], [role=dialog], [role=alertdialog]") || !!seen.prompt?.boxes.includes(item);
