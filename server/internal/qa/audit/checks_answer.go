@@ -9,13 +9,15 @@ import (
 
 // These checks are about what answers the prompt: Escape, Enter, or time alone.
 
-// endedByTimer reports whether a round's prompt ended as it does with no key at all: at the same age,
+// endedByTimer reports whether a round's prompt ended as it does with no key at all: at about the same age,
 // or too long after the key for that to be the cause.
 func (f *findings) endedByTimer(r *keyRound) bool {
 	for _, kind := range []string{closed, pressed} {
 		alone, ends := first(f.watch.events, kind)
 		end, ended := first(r.after.events, kind)
-		if ends && ended && (end.At-r.opened.At > alone.At-f.watch.opened.At-400 || end.Tick-r.pressedAt > closeTime) {
+		// On a busy machine a timer is late, and so is the first sight of a prompt.
+		age := alone.At - f.watch.opened.At
+		if ends && ended && (end.At-r.opened.At > age-max(400, age/4) || end.Tick-r.pressedAt > closeTime) {
 			return true
 		}
 	}
