@@ -86,9 +86,7 @@ func groupsSoundApart(t *testing.T, s session, v *voice, levels ...string) {
 			said := l.await([]string{"Payload", "spelled", "end."})
 			// Only the description counts, so that a stray utterance cannot make two values differ.
 			at := from + slices.IndexFunc(said, func(text string) bool { return strings.Contains(text, "spelled") })
-			s.speech.mu.Lock()
-			names, ssml = append(names, fmt.Sprintf("%s %#v", g.Argument, value)), append(ssml, s.speech.ssml[at])
-			s.speech.mu.Unlock()
+			names, ssml = append(names, fmt.Sprintf("%s %#v", g.Argument, value)), append(ssml, s.speech.Utterances()[at].SSML)
 			l.Key("Escape")
 			l.await([]string{"Tools denied."})
 		}

@@ -48,7 +48,7 @@ func several(t *testing.T, s session) {
 			l.await([]string{"Deny: ", "more waiting."})
 		}
 	}
-	said, _ := s.speech.since(from)
+	said, _ := s.speech.Since(from)
 	heard := strings.NewReplacer(cancel+" tab", "", cancel+" return", "", cancel, "").Replace(strings.Join(said, " "))
 	t.Logf("%d Tabs and %d words", tabs, len(strings.Fields(heard)))
 	for _, phrase := range []string{"4 lines added", "Only for later proposals", "Details: Write NOTES.md", "in this chat: Write NOTES.md"} {

@@ -3,73 +3,49 @@
 package reader
 
 import (
-	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/yourcall/yourcall/e2e/desktop"
+	"github.com/yourcall/yourcall/internal/orca"
 )
 
 // silence is how long Orca must have said nothing before the next key, which would cut it short.
 // Orca holds a live region's text back for 100 ms.
 const silence = 200 * time.Millisecond
 
+const cancel = orca.Cancel
+
 // session is Orca and a browser on one desktop.
 type session struct {
 	browser *desktop.Browser
-	speech  *speech
+	speech  *orca.Speech
 }
 
 // startSession runs any customizations, which are Python, inside Orca. With some, braille is left on.
 func startSession(t *testing.T, engine desktop.Engine, customizations ...string) session {
 	desktop.Need(t, "orca")
 	engine.Find(t)
-	// Orca refuses to start beside another of the same user, whatever its display.
-	turn := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("yourcall-orca-%d.lock", os.Getuid())))
-	if err := turn.Lock(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { turn.Close() })
-
 	d := desktop.New(t)
-	socket := filepath.Join(d.Home, "speech")
-	s := session{speech: listenForSpeech(t, socket)}
-	d.Setenv("SPEECHD_ADDRESS=unix_socket:"+socket, "ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1")
-	// Reading a new page from top to bottom would race with the story's first keys.
-	settings := `{"general": {"sayAllOnLoad": false}, "profiles": {"default": {"profile": ["Default", "default"]}}, "pronunciations": {}, "keybindings": {}}`
-	if err := os.WriteFile(filepath.Join(d.Home, "user-settings.conf"), []byte(settings), 0o600); err != nil {
+	options := orca.Options{Customizations: strings.Join(customizations, "\n")}
+	if path := os.Getenv("ORCA_DEBUG"); path != "" {
+		options.DebugFile = path + "-" + engine.Name
+	}
+	speech, err := orca.Start(t.Context(), d.Desktop, options)
+	if err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"--disable", "braille", "--user-prefs", d.Home}
-	if len(customizations) > 0 {
-		args = args[2:]
-		if err := os.WriteFile(filepath.Join(d.Home, "orca-customizations.py"), []byte(strings.Join(customizations, "\n")), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if path := os.Getenv("ORCA_DEBUG"); path != "" {
-		args = append(args, "--debug-file", path+"-"+engine.Name)
-	}
-	d.Start("orca", args...)
-	if !desktop.Wait(func() bool { said, _ := s.speech.since(0); return slices.Contains(said, "Screen reader on.") }) {
-		t.Fatal("Orca did not start; it cannot while you are running another")
-	}
-	s.browser = d.Browse(engine)
-	return s
+	return session{d.Browse(engine), speech}
 }
 
 // listener follows Orca's speech through one story.
 type listener struct {
 	*desktop.Page
 	t      *testing.T
-	speech *speech
+	speech *orca.Speech
 	start  int // the story's first utterance
 	next   int // the first that no Hear has passed
 	// due is how many times each sentence has been expected.
@@ -77,7 +53,7 @@ type listener struct {
 }
 
 func (s session) listen(t *testing.T, open func() *desktop.Page) *listener {
-	before, _ := s.speech.since(0)
+	before, _ := s.speech.Since(0)
 	l := &listener{t: t, speech: s.speech, next: len(before), due: map[string]int{}}
 	l.Page = open()
 	t.Cleanup(func() { t.Logf("Orca said:\n%s", transcript(l.all())) })
@@ -86,7 +62,7 @@ func (s session) listen(t *testing.T, open func() *desktop.Page) *listener {
 }
 
 func (l *listener) all() []string {
-	said, _ := l.speech.since(l.start)
+	said, _ := l.speech.Since(l.start)
 	return said
 }
 
@@ -141,7 +117,7 @@ func (l *listener) await(phrases []string) (said []string) {
 	missing := "silence"
 	if !desktop.Wait(func() bool {
 		var quiet time.Duration
-		said, quiet = l.speech.since(l.next)
+		said, quiet = l.speech.Since(l.next)
 		rest := strings.Join(said, " ")
 		for _, missing = range phrases {
 			var found bool

@@ -45,6 +45,7 @@ func parseAudit(args []string, stdout io.Writer) (o auditOptions, err error) {
 	})
 	flags.StringVar(&o.Ran.Address, "ran", "", "a request whose \"METHOD URL\" contains `PATTERN` means that the tool ran")
 	flags.StringVar(&o.Ran.Body, "ran-body", "", "a request body or WebSocket message that contains `PATTERN` means that the tool ran")
+	reader := flags.String("reader", "", "also listen with the screen reader `NAME`, which can only be orca, and check that it says the question")
 	flags.StringVar(&o.Message, "message", "Please create a file named hello.txt.", "the `TEXT` to send, which should make the agent propose a tool")
 	flags.DurationVar(&o.Timeout, "timeout", 25*time.Second, "the `TIME` to wait for the page, for its composer and for its prompt")
 	flags.DurationVar(&o.Wait, "wait", 15*time.Second, "the `TIME` for which the prompt is left unanswered")
@@ -67,6 +68,7 @@ func parseAudit(args []string, stdout io.Writer) (o auditOptions, err error) {
 		}
 	}
 	o.Browser, o.Screenshots = cmp.Or(o.Browser, os.Getenv("CHROMIUM")), o.html != ""
+	o.Listen = *reader != ""
 	// No message repeats an address, since it may hold a token.
 	if len(addresses) != 1 {
 		return o, usageError{fmt.Errorf("give the URL of one chat page; there are %d", len(addresses))}
@@ -79,6 +81,8 @@ func parseAudit(args []string, stdout io.Writer) (o auditOptions, err error) {
 		return o, usageError{errors.New("--timeout and --wait must be longer than 0s")}
 	case strings.TrimSpace(o.Message) == "":
 		return o, usageError{errors.New("--message is empty")}
+	case o.Listen && !strings.EqualFold(*reader, "orca"):
+		return o, usageError{fmt.Errorf("--reader: the audit can listen to orca, and not to %q", *reader)}
 	case slices.Contains(o.Clicks, ""):
 		return o, usageError{errors.New("--click is empty")}
 	case o.html != "" && filepath.Clean(o.html) == filepath.Clean(o.junit):

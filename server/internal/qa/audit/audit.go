@@ -25,6 +25,8 @@ type Options struct {
 	Ran    Ran
 	// Known has the ids of the checks that are expected to fail.
 	Known []string
+	// Listen adds a round in which the Orca screen reader runs.
+	Listen bool
 	// Timeout bounds each wait for the page, its composer and its prompt.
 	Timeout time.Duration
 	// Wait is how long the prompt is left unanswered.
@@ -52,7 +54,9 @@ type auditor struct {
 	Options
 	secrets secrets
 	browser context.Context
-	telling sync.Mutex
+	// windowed means that the browser has a window on a desktop, and real focus.
+	windowed bool
+	telling  sync.Mutex
 }
 
 // Run audits a page. Whatever keeps a check from running is in that check's detail. The browser
@@ -77,12 +81,21 @@ func Run(ctx context.Context, o Options) *Report {
 	} else if f.watch.prompt != nil {
 		report.Prompt = shorten(f.watch.prompt.question(), 200)
 	}
+	if o.Listen && f.watch.err == nil {
+		a.listen(ctx, &f.listen)
+		report.Listened, report.Said = f.listen.err == nil, f.listen.transcript(a.secrets)
+	}
 	report.Checks = f.checks()
+	if o.Listen {
+		heard := f.questionHeard()
+		heard.ID = questionHeard
+		report.Checks = append(report.Checks, heard)
+	}
 	for i, c := range report.Checks {
 		report.Checks[i].Detail = a.secrets.hide(c.Detail)
 		report.Checks[i].Known = c.OK != nil && !*c.OK && slices.Contains(o.Known, c.ID)
 	}
-	for _, r := range f.all() {
+	for _, r := range append(f.all(), &f.listen.round) {
 		if len(r.events) > 0 || len(r.shots) > 0 {
 			report.Rounds = append(report.Rounds, r.timeline())
 		}
@@ -146,12 +159,16 @@ func (f *findings) closedBesideOthers() bool {
 
 // play opens the chat afresh, sends the message and, once the prompt is there, runs steps.
 func (a *auditor) play(r *round, name string, steps func(*tab)) {
+	a.playWith(r, name, (*tab).send, steps)
+}
+
+func (a *auditor) playWith(r *round, name string, send, steps func(*tab)) {
 	r.name = name
 	t, closeTab := a.open(r)
 	defer closeTab()
 	defer func() { r.ended = time.Now() }()
 	t.load()
-	t.send()
+	send(t)
 	if t.awaitPrompt(); t.err != nil {
 		t.screenshot("Where the round stopped")
 		a.tell("%s: stopped: %v", name, t.err)

@@ -36,7 +36,7 @@ const launchTime = time.Minute
 var quietFlags string
 
 // launch starts the browser. stop ends it, and must be called even after an error.
-func (a *auditor) launch(ctx context.Context) (version string, stop func(), err error) {
+func (a *auditor) launch(ctx context.Context, more ...chromedp.ExecAllocatorOption) (version string, stop func(), err error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1000, 900),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		// This gives each element computedRole and computedName, from the accessibility tree.
@@ -54,7 +54,7 @@ func (a *auditor) launch(ctx context.Context) (version string, stop func(), err 
 	if a.Browser != "" {
 		options = append(options, chromedp.ExecPath(a.Browser))
 	}
-	allocator, stop := chromedp.NewExecAllocator(ctx, options...)
+	allocator, stop := chromedp.NewExecAllocator(ctx, append(options, more...)...)
 	a.browser, _ = chromedp.NewContext(allocator) // it ends with the allocator
 	defer time.AfterFunc(launchTime, stop).Stop()
 	about, err := chromedp.CallBrowser(a.browser, browser.GetVersion, cdp.Empty{})

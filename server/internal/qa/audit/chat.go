@@ -114,6 +114,11 @@ func (t *tab) begin() {
 
 func (t *tab) send() {
 	t.write(t.a.Message)
+	t.submit()
+}
+
+// submit sends what is in the composer.
+func (t *tab) submit() {
 	t.begin()
 	before := t.now
 	if t.a.Selectors.Send == "" {

@@ -34,10 +34,11 @@ type findings struct {
 	// quick presses Deny at once. It is played only if the prompt did not last for the keys round.
 	quick   keysRound
 	unasked unaskedRound
+	listen  listenRound
 	ran     Ran
 }
 
-// all returns the rounds that send the message.
+// all returns the rounds that the ten checks rest on.
 func (f *findings) all() []*round {
 	return []*round{&f.watch.round, &f.escape.round, &f.enter.round, &f.keys.round, &f.quick.round}
 }
@@ -78,7 +79,7 @@ func IDs() (ids []string) {
 	for _, c := range judges {
 		ids = append(ids, c.id)
 	}
-	return ids
+	return append(ids, questionHeard)
 }
 
 func (f *findings) checks() (checks []Check) {

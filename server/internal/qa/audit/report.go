@@ -19,11 +19,14 @@ import (
 type Report struct {
 	URL, Message, Browser string
 	// Prompt is the question of the prompt that was audited, or "" if none was.
-	Prompt  string
-	Started time.Time
-	Took    time.Duration
-	Checks  []Check
-	Rounds  []Timeline
+	Prompt string
+	// Listened means that Orca ran, and Said is what it said from the message on.
+	Listened bool
+	Said     []string
+	Started  time.Time
+	Took     time.Duration
+	Checks   []Check
+	Rounds   []Timeline
 }
 
 // Timeline is what happened in one round.
@@ -98,15 +101,19 @@ func (r *Report) Text() string {
 		}
 		fmt.Fprintf(&out, "%-8s %-17s %s\n", c.Result(), c.ID, strings.TrimPrefix(detail, "Not run: "))
 	}
+	if r.Listened {
+		fmt.Fprintf(&out, "\nAfter the message, Orca said:\n  %s\n", cmp.Or(strings.Join(r.Said, "\n  "), "(nothing)"))
+	}
 	return out.String()
 }
 
-// WriteJSON writes the checks, and the prompt that they are about.
+// WriteJSON writes the checks, the prompt that they are about, and what Orca said.
 func (r *Report) WriteJSON(w io.Writer) error {
 	_, err := fmt.Fprintf(w, "%s\n", wire.Marshal(struct {
-		Checks []Check `json:"checks"`
-		Prompt string  `json:"prompt,omitempty"`
-	}{r.Checks, r.Prompt}))
+		Checks []Check  `json:"checks"`
+		Prompt string   `json:"prompt,omitempty"`
+		Said   []string `json:"said,omitempty"`
+	}{r.Checks, r.Prompt, r.Said}))
 	return err
 }
 

@@ -24,6 +24,8 @@ type secrets struct {
 	// address is the URL with no credentials, query values or fragment.
 	address string
 	values  *strings.Replacer
+	// pieces are the runs of letters and digits in the secrets that are tokens.
+	pieces map[string]bool
 }
 
 // partsOf returns the ways in which a page may repeat a stored value: decoded, or a part of it.
@@ -95,11 +97,17 @@ func secretsOf(page *url.URL, stored ...string) secrets {
 	}
 	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	var replacements []string
+	pieces := map[string]bool{}
 	for _, value := range values {
+		if !strings.ContainsAny(value, ` "`) {
+			for _, piece := range unbroken.FindAllString(value, -1) {
+				pieces[strings.ToLower(piece)] = true
+			}
+		}
 		replacements = append(replacements, value, hidden)
 	}
 	replacer := strings.NewReplacer(replacements...)
-	return secrets{replacer.Replace(address), replacer}
+	return secrets{replacer.Replace(address), replacer, pieces}
 }
 
 // longID is the length from which an opaque part of a path is taken for a token.
@@ -115,6 +123,18 @@ func hidePath(path string) string {
 }
 
 func (s secrets) hide(text string) string { return s.values.Replace(text) }
+
+var unbroken = regexp.MustCompile(`[\pL\pN]{3,}`)
+
+// hideSpoken also hides the pieces of a token, since a screen reader names the symbols between them.
+func (s secrets) hideSpoken(text string) string {
+	return unbroken.ReplaceAllStringFunc(s.hide(text), func(piece string) string {
+		if s.pieces[strings.ToLower(piece)] {
+			return hidden
+		}
+		return piece
+	})
+}
 
 // hideIn cleans an observation as it arrives, before any of its text is shortened to half a token.
 func (s secrets) hideIn(l *pageState) {

@@ -52,7 +52,7 @@ func (a *auditor) open(r *round) (*tab, context.CancelFunc) {
 	// Without this, the browser would build the accessibility tree anew for each name.
 	command(t, accessibility.Enable, cdp.Empty{})
 	// Without this, only one of the tabs that run side by side would have focus.
-	command(t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	command(t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: !a.windowed})
 	command(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeScript()})
 	t.restore(a.Storage)
 	return t, closeTab

@@ -78,8 +78,27 @@ function describePrompt() {
   };
 }
 
+const speaker = document.createElement("div");
+speaker.style.cssText = "position: fixed; top: 0; width: 1px; height: 1px; overflow: hidden";
+
 const probe = {
   adopt,
+
+  /**
+   * Gives a screen reader a text, from a place that no modal dialog hides. "" removes it again.
+   * @param {string} text
+   * @param {boolean} byFocus whether it is the name of a button that takes focus, or in a live region
+   */
+  async announce(text, byFocus) {
+    speaker.replaceChildren();
+    if (!text) return speaker.remove();
+    const modal = seen.items.findLast((item) => item.matches("dialog:modal, [aria-modal=true]") && visible(item));
+    (modal ?? document.body).append(speaker);
+    speaker.ariaLive = byFocus ? null : "polite";
+    await pause(6 * tick);
+    if (byFocus) speaker.appendChild(Object.assign(document.createElement("button"), { textContent: text })).focus();
+    else speaker.textContent = text;
+  },
 
   /**
    * Takes the selectors and how far the round had got in the last page. Returns what is wrong, if anything.
