@@ -15,6 +15,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source"
 	"github.com/yourcall/yourcall/server/internal/store"
+	"github.com/yourcall/yourcall/server/internal/store/pgtest"
 	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
@@ -29,6 +30,9 @@ type storm struct {
 	id    string
 	chat  *tab
 	tally map[string]int
+	// cluster is set if there are two servers. watchers are then a tab on each, which only look on.
+	cluster  *cluster
+	watchers [2]*tab
 
 	honest  bool           // whether the person ever allows
 	sent    []wire.Request // to be repeated, or delivered late and out of order
@@ -39,43 +43,55 @@ type storm struct {
 	ran     map[string]bool
 }
 
-func storms(t *testing.T, runs uint64, honest bool) map[string]int {
-	tally := map[string]int{}
+// storms plays seeded runs on each store. A test with the tag real has as many on PostgreSQL as on SQLite.
+func storms(t *testing.T, runs uint64, honest bool, enough func(t *testing.T, tally map[string]int, runs int)) {
 	if testing.Short() {
 		runs /= 10
 	}
-	play(t, func(w *world) {
+	blow := func(w *world, c *cluster, runs uint64) {
+		tally := map[string]int{}
 		for seed := uint64(1); seed <= runs; seed++ {
 			if *onlySeed != 0 && seed != *onlySeed {
 				continue
 			}
 			s := &storm{
-				world: w, Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, id: fmt.Sprint("chat", seed), tally: tally, honest: honest,
+				world: w, cluster: c, Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, id: fmt.Sprint("chat", seed), tally: tally, honest: honest,
 				allowed: map[string]string{}, covered: map[string]bool{},
 				acked: map[string]bool{}, ran: map[string]bool{},
 			}
 			s.blow()
 		}
+		if w.Log(tally); *onlySeed == 0 && !testing.Short() {
+			enough(w.T, tally, int(runs))
+		}
+	}
+	inWorld(t, "SQLite", func(w *world) { blow(w, nil, runs) })
+	t.Run("two servers on PostgreSQL", func(t *testing.T) {
+		playCluster(t, pgtest.For(t, "fsync=off"), func(c *cluster) { blow(c.world, c, runs/postgresShare) })
 	})
-	t.Log(tally)
-	return tally
 }
+
+// postgresShare says how many times fewer runs PostgreSQL gets.
+var postgresShare uint64 = 5
 
 func TestFaultsLoseNoAnswerAndRunNothingTwice(t *testing.T) {
 	t.Parallel()
-	tally := storms(t, 1000, true)
-	for _, what := range []string{"ran", "ran by permission", "acknowledged", "rejected", "killed", "died in a commit", "unknown", "not_run"} {
-		if tally[what] < 20 && *onlySeed == 0 && !testing.Short() {
-			t.Errorf("%q happened only %d times, so the runs say little about it", what, tally[what])
+	storms(t, 1000, true, func(t *testing.T, tally map[string]int, runs int) {
+		for _, what := range []string{"ran", "ran by permission", "acknowledged", "rejected", "killed", "died in a commit", "unknown", "not_run"} {
+			if tally[what] < runs/50 {
+				t.Errorf("%q happened only %d times, so the runs say little about it", what, tally[what])
+			}
 		}
-	}
+	})
 }
 
 func TestNothingRunsWithoutAnAllow(t *testing.T) {
 	t.Parallel()
-	if tally := storms(t, 200, false); tally["ran"] > 0 || tally["forged"] < 100 && *onlySeed == 0 && !testing.Short() {
-		t.Errorf("want many forged answers and no run, got %v", tally)
-	}
+	storms(t, 200, false, func(t *testing.T, tally map[string]int, runs int) {
+		if tally["forged"] < runs/2 {
+			t.Errorf("want many forged answers, got %v", tally)
+		}
+	})
 }
 
 func (s *storm) count(what string) {
@@ -100,6 +116,7 @@ func (s *storm) blow() {
 	}
 	s.chat = s.openAs("ann", s.id)
 	for range 12 {
+		s.shuffleServers()
 		s.act()
 		if s.dead.Load() {
 			s.count("died in a commit")
@@ -110,6 +127,7 @@ func (s *storm) blow() {
 		}
 	}
 	s.fuse.Store(0)
+	s.settleServers()
 	s.chat.expectStored()
 	s.restart()
 	s.checkTranscript()
@@ -231,8 +249,59 @@ func (s *storm) post(request wire.Request) {
 
 func (s *storm) restart() {
 	s.kill()
+	if s.cluster != nil {
+		s.cluster.lapse()
+		s.watchers[slices.Index(s.cluster.nodes[:], s.cluster.current)] = nil
+	}
 	s.fuse.Store(0)
 	s.chat = s.openAs("ann", s.id)
+}
+
+// shuffleServers moves the person to either server, loses notices, and lets leases lapse under running work.
+func (s *storm) shuffleServers() {
+	c := s.cluster
+	if c == nil {
+		return
+	}
+	fuse := s.fuse.Swap(0)
+	defer s.fuse.Store(fuse)
+	c.deaf.Store(s.IntN(4) == 0)
+	switch n := s.IntN(12); {
+	case n < 6:
+		s.chat.handle.Leave()
+		s.chat = c.on(n%2).openAs("ann", s.id)
+		if s.watchers[n%2] == nil && n < 4 {
+			s.watchers[n%2] = s.openAs("ann", s.id)
+		}
+	case n == 6:
+		s.count("lapsed")
+		c.lapse()
+	case n < 9:
+		c.beat()
+		s.chat.after(0)
+	}
+}
+
+// settleServers checks that the tabs on both servers end up with what is stored, and then ends the other server's work.
+func (s *storm) settleServers() {
+	c := s.cluster
+	if c == nil {
+		return
+	}
+	c.deaf.Store(false)
+	c.beat()
+	for i, watcher := range s.watchers {
+		if watcher != nil {
+			c.on(i)
+			watcher.expectStored()
+			watcher.handle.Leave()
+		}
+	}
+	s.chat.handle.Leave()
+	c.on(0).open().handle.Leave() // it starts the server if need be
+	s.restart()
+	s.chat.handle.Leave()
+	s.chat = c.on(1).openAs("ann", s.id)
 }
 
 func (s *storm) checkRun(_ context.Context, call tool.Invocation) {
@@ -245,6 +314,8 @@ func (s *storm) checkRun(_ context.Context, call tool.Invocation) {
 	name, _, _ := strings.Cut(s.runs[len(s.runs)-1], " ")
 	switch target := strings.Split(string(call.Arguments), `"`)[3]; {
 	case name == "search":
+	case !s.honest:
+		s.violated("%s %s ran, though nothing was ever allowed", name, call.Arguments)
 	case s.allowed[call.ID] == string(call.Arguments):
 		s.tally["ran"]++
 	case s.covered[name+" "+target]:

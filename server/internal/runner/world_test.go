@@ -276,7 +276,7 @@ func (w *world) told() []source.Call {
 
 func (w *world) log() []string {
 	var kinds []string
-	if err := w.book.Records(store.Filter{}, func(r gate.Record) error {
+	if err := w.config.Store.Records(store.Filter{}, func(r gate.Record) error {
 		kinds = append(kinds, string(r.Kind))
 		return nil
 	}); err != nil {

@@ -1,0 +1,5 @@
+//go:build real
+
+package runner
+
+func init() { postgresShare = 1 }
