@@ -40,7 +40,9 @@ func (r *runner) applyLatest(build func() (gate.Command, error)) (slow []gate.Ef
 		case again && errors.Is(err, store.ErrRevoked):
 			err = r.readPermissions("")
 		case again && errors.Is(err, store.ErrConflict):
-			r.reserve(command)
+			if gate.Requested(command) {
+				r.reserve()
+			}
 			err = r.load(r.state.Owner())
 		case again && errors.Is(err, errBehind):
 			err = r.load(r.state.Owner())

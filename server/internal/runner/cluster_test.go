@@ -14,7 +14,6 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/store"
-	"github.com/yourcall/yourcall/server/internal/store/pgtest"
 	"github.com/yourcall/yourcall/server/internal/store/postgres"
 )
 
@@ -28,6 +27,8 @@ type cluster struct {
 	outside chan func()
 	// deaf loses notices, and away makes every use of the database fail.
 	deaf, away atomic.Bool
+	// beforeText is called between the reading of a head and that of its reply.
+	beforeText func()
 }
 
 // node is a server and its store. Sockets cannot be used under synctest's clock, so the store is called outside it.
@@ -46,8 +47,8 @@ type listener struct {
 	beat func()
 }
 
-func playCluster(t *testing.T, server *pgtest.Server, test func(*cluster)) {
-	url, c := server.Database(t), &cluster{outside: make(chan func())}
+func playCluster(t *testing.T, url string, test func(*cluster)) {
+	c := &cluster{outside: make(chan func())}
 	var err error
 	if c.admin, err = pgxpool.New(t.Context(), url); err != nil {
 		t.Fatal(err)
@@ -101,6 +102,13 @@ func (c *cluster) lapse() {
 	}); err != nil {
 		c.Fatal(err)
 	}
+}
+
+func (c *cluster) reserved() (is bool) {
+	_ = c.current.do(func() error {
+		return c.admin.QueryRow(context.Background(), `SELECT true FROM yourcall.conversations WHERE reserved_until > now()`).Scan(&is)
+	})
+	return is
 }
 
 func (c *cluster) beat() {
@@ -178,6 +186,9 @@ func (n *node) Entries(id string, before int) ([]wire.Entry, error) {
 }
 
 func (n *node) Text(id string) ([]string, error) {
+	if n.c.beforeText != nil {
+		n.c.beforeText()
+	}
 	return ask(n.c, func() ([]string, error) { return n.db.Text(id) })
 }
 

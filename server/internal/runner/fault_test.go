@@ -67,7 +67,7 @@ func storms(t *testing.T, runs uint64, honest bool, enough func(t *testing.T, ta
 	}
 	inWorld(t, "SQLite", func(w *world) { blow(w, nil, runs) })
 	t.Run("two servers on PostgreSQL", func(t *testing.T) {
-		playCluster(t, pgtest.For(t, "fsync=off"), func(c *cluster) { blow(c.world, c, runs/postgresShare) })
+		playCluster(t, pgtest.For(t, "fsync=off").Database(t), func(c *cluster) { blow(c.world, c, runs/postgresShare) })
 	})
 }
 
@@ -105,6 +105,12 @@ func (s *storm) violated(format string, args ...any) {
 }
 
 func (s *storm) blow() {
+	ended := false
+	defer func() {
+		if !ended {
+			s.Log("that was -seed", s.seed)
+		}
+	}()
 	agents := rand.New(rand.NewPCG(s.seed, 1))
 	s.improv = func(request source.Request) response { return s.improvise(agents, request) }
 	s.onRun, s.requests, s.runs = s.checkRun, nil, nil
@@ -132,6 +138,7 @@ func (s *storm) blow() {
 	s.restart()
 	s.checkTranscript()
 	s.chat.do(stop).handle.Leave()
+	ended = true
 }
 
 func (s *storm) improvise(r *rand.Rand, request source.Request) response {

@@ -18,6 +18,7 @@ func TestALimitRefusesAMessageAndNeverANo(t *testing.T) {
 			w.agent(response{hang})
 			if key == "limit.turns" {
 				streaming.send("go")
+				w.agent(response{hang})
 			}
 
 			requests := len(w.requests)

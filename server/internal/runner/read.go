@@ -76,6 +76,7 @@ func (r *runner) catchUp(before gate.State, changed bool) error {
 }
 
 // readWhole is readStored, tried again if another server changed the conversation in the middle of it.
+// That server must then wait, since a reply may stream faster than it can be read.
 func (r *runner) readWhole(newOwner string) (stored gate.Stored, head store.Conversation, err error) {
 	for range attempts {
 		stored, head, err = r.readStored(newOwner)
@@ -85,6 +86,7 @@ func (r *runner) readWhole(newOwner string) (stored gate.Stored, head store.Conv
 		if now, unread := r.pool.shared.Versions([]string{r.id}); unread != nil || now[r.id] == head.Version {
 			break
 		}
+		r.reserve()
 	}
 	return stored, head, err
 }

@@ -132,10 +132,11 @@ func (r *runner) checkVersion() error {
 	return err
 }
 
-// reserve makes sure that the next attempt at a person's request does not lose the same race.
-func (r *runner) reserve(command gate.Command) {
-	if r.pool.shared != nil && gate.Requested(command) {
-		r.reserved = r.pool.shared.Reserve(r.id) == nil // the attempt may well work without
+// reserve makes sure that the next attempt does not lose the same race. It holds until this server's next
+// change, or until the runner's lock is let go.
+func (r *runner) reserve() {
+	if r.pool.shared != nil {
+		r.reserved = r.pool.shared.Reserve(r.id) == nil || r.reserved // the attempt may well work without
 	}
 }
 

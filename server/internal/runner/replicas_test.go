@@ -43,6 +43,24 @@ func TestReplicas(t *testing.T) {
 			c.equal("what it is shown", string(wire.Marshal(there.Entries)), string(wire.Marshal(here.Entries)))
 			there.after(time.Second).expect("idle/replied").expectStored()
 		},
+		"and gets no text twice, however fast it comes": func(c *cluster) {
+			more := make(chan struct{})
+			next := func() { <-more }
+			c.agent(response{"a", next, "b", next, "c", next, "d"})
+			c.open().send("go")
+			c.deaf.Store(true) // a notice would wait for the lock that the reading holds
+			c.beforeText = func() {
+				if !c.reserved() {
+					more <- struct{}{}
+					time.Sleep(time.Second)
+				}
+			}
+			there := c.on(1).open()
+			c.equal("the text", there.Entries[1].Text, "ab")
+			c.equal("reserved afterwards", c.reserved(), false)
+			c.beforeText = nil
+			close(more)
+		},
 		"a lost notice is made up for at the next beat": func(c *cluster) {
 			there := c.on(1).open()
 			c.deaf.Store(true)
@@ -216,6 +234,6 @@ func TestReplicas(t *testing.T) {
 			c.on(1).openAs("ann", "other").send("go").expect("rejected limit.turns")
 		},
 	} {
-		t.Run(name, func(t *testing.T) { playCluster(t, server, test) })
+		t.Run(name, func(t *testing.T) { playCluster(t, server.Database(t), test) })
 	}
 }

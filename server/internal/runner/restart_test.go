@@ -2,9 +2,12 @@ package runner
 
 import (
 	"bytes"
+	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -13,6 +16,8 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/source"
+	"github.com/yourcall/yourcall/server/internal/store/pgtest"
+	"github.com/yourcall/yourcall/server/internal/store/postgres"
 	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 )
 
@@ -114,10 +119,10 @@ func TestArgumentsThatWereDamagedOnTheDiskDoNotRun(t *testing.T) {
 
 var writeFixture = flag.Bool("write-fixture", false, "write the fixture of the current journal format, if it has none")
 
-// The fixture is a journal as format 1 wrote it. It is never written again: every later version
+// Each fixture is a journal as its format wrote it. It is never written again: every later version
 // must pass this test with it. synctest's clock always starts at the same instant.
-func TestAJournalOfFormat1(t *testing.T) {
-	const fixture = "testdata/format-1"
+func TestAJournalOfEachFormat(t *testing.T) {
+	fixture := fmt.Sprint("testdata/format-", sqlite.Format())
 	if _, err := os.Stat(fixture); *writeFixture && err != nil {
 		synctest.Test(t, func(t *testing.T) {
 			w := newWorld(t, fixture)
@@ -131,20 +136,38 @@ func TestAJournalOfFormat1(t *testing.T) {
 		})
 		_ = os.Remove(filepath.Join(fixture, "journal.lock"))
 	}
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(fixture)); err != nil {
-		t.Fatal(err)
+	for format := 1; format <= sqlite.Format(); format++ {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, os.DirFS(fmt.Sprint("testdata/format-", format))); err != nil {
+			t.Fatal(err)
+		}
+		synctest.Test(t, func(t *testing.T) { useFixture(newWorld(t, dir)) })
 	}
-	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(t, dir)
-		w.openAs("ann", "running").expectLines("allowed unknown", "allowed not_run")
-		w.equal("a cut reply", w.openAs("bob", "streaming").Entries[1].Text, "Half a rep")
-		chat := w.open().expectLines("allowed_chat done", "allowed_chat done")
-		w.equal("prose", chat.Entries[1].Blocks[0].Children[1].Tag, "em")
-		chat.do(wire.Request{Type: wire.Undo, Call: chat.Steps()[0].Call.ID}).allow(wire.Once)
-		w.expectRuns(`undo {"to":"a"}`, `send {"to":"b"}`)
-		w.equal("history", []any{len(w.told()), string(w.requests[0].History[1].State)}, []any{3, `{"k":1}`})
-		w.equal("permissions", chat.asks(writeA, `pay {"to":"a","amount":5}`, `pay {"to":"a","amount":4}`, writeB), []bool{false, true, false, true})
-		w.equal("log", w.log()[:3], []string{string(gate.Proposed), string(gate.Proposed), string(gate.Allowed)})
-	})
+}
+
+// A database's fixture is the output of `pg_dump --schema yourcall --no-owner --inserts`, without its lines for psql,
+// after `yourcall copy` of the journal's fixture.
+func TestADatabaseOfEachFormat(t *testing.T) {
+	server := pgtest.For(t, "fsync=off")
+	for format := 1; format <= postgres.Format(); format++ {
+		url := server.Database(t)
+		dump, err := os.ReadFile(fmt.Sprintf("testdata/database-%d.sql", format))
+		if err := errors.Join(err, pgtest.Exec(url, string(dump))); err != nil {
+			t.Fatal(err)
+		}
+		playCluster(t, url, func(c *cluster) { useFixture(c.world) })
+	}
+}
+
+func useFixture(w *world) {
+	w.openAs("ann", "running").expectLines("allowed unknown", "allowed not_run")
+	w.equal("a cut reply", w.openAs("bob", "streaming").Entries[1].Text, "Half a rep")
+	chat := w.open().expectLines("allowed_chat done", "allowed_chat done")
+	w.equal("prose", chat.Entries[1].Blocks[0].Children[1].Tag, "em")
+	chat.do(wire.Request{Type: wire.Undo, Call: chat.Steps()[0].Call.ID}).allow(wire.Once)
+	w.expectRuns(`undo {"to":"a"}`, `send {"to":"b"}`)
+	w.equal("history", []any{len(w.told()), string(w.requests[0].History[1].State)}, []any{3, `{"k":1}`})
+	w.equal("permissions", chat.asks(writeA, `pay {"to":"a","amount":5}`, `pay {"to":"a","amount":4}`, writeB), []bool{false, true, false, true})
+	w.equal("log", w.log()[:3], []string{string(gate.Proposed), string(gate.Proposed), string(gate.Allowed)})
+	w.equal("chats", slices.Sorted(slices.Values(chat.chats())), []string{"first", "go"})
 }
