@@ -86,11 +86,10 @@ func TestThreeServersBehindNginx(t *testing.T) {
 	const conversations = 300
 	database := pgtest.For(t)
 	url, workspace := database.Database(t), t.TempDir()
-	addresses, agent := []string{freeAddress(t), freeAddress(t), freeAddress(t)}, commandingAgent(t)
-	start := func(i int) process {
-		return startServer(t, "--database", url, "--data", t.TempDir(), "--addr", addresses[i], "--workspace", workspace, "--allow-shell",
-			"--provider", "openai", "--model", "any", "--url", agent, "--drain", "1m")
-	}
+	config := scriptFile(t, fmt.Sprintf("{version: 1, database: %q, drain: 1m, workspace: %q, allow_shell: true, "+
+		"agent: {provider: openai, model: any, url: %q, consent: false}}", url, workspace, commandingAgent(t)))
+	addresses := []string{freeAddress(t), freeAddress(t), freeAddress(t)}
+	start := func(i int) process { return startServer(t, "--config", config, "--data", t.TempDir(), "--addr", addresses[i]) }
 	servers := []process{start(0), start(1), start(2)}
 	count := func(query string) (n int) {
 		conn, err := pgx.Connect(t.Context(), url)
