@@ -145,7 +145,7 @@ func TestAJournalOfEachFormat(t *testing.T) {
 	}
 }
 
-// A database's fixture is the output of `pg_dump --schema yourcall --no-owner --inserts`, without its lines for psql,
+// A database's fixture is the output of `pg_dump --schema yourcall --no-owner --inserts`, without comments and psql's commands,
 // after `yourcall copy` of the journal's fixture.
 func TestADatabaseOfEachFormat(t *testing.T) {
 	server := pgtest.For(t, "fsync=off")
