@@ -13,7 +13,7 @@ import (
 
 // The most that a browser may have to download, in bytes of brotli.
 const (
-	wasmBudget   = 1_600_000
+	wasmBudget   = 1_400_000
 	loaderBudget = 12_000
 )
 

@@ -15,7 +15,7 @@ func TestAFileOverItsBudgetFailsTheBuild(t *testing.T) {
 	}{
 		{loaderBudget, wasmBudget, false, ""},
 		{loaderBudget, wasmBudget + 1, true, ""},
-		{loaderBudget, wasmBudget + 1, false, "over its budget of 1600000"},
+		{loaderBudget, wasmBudget + 1, false, "over its budget of 1400000"},
 		{loaderBudget + 1, wasmBudget, true, "the loader is"},
 	} {
 		err := checkBudgets(map[string][]byte{widget.LoaderFile: make([]byte, c.loader), widget.WasmFile: make([]byte, c.wasm)}, c.quick)

@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"crypto/rand"
 	"encoding/hex"
 	"time"
 
@@ -154,9 +153,10 @@ func data(element ui.Value, name string) string {
 	return ""
 }
 
+// randomID asks the browser itself, since crypto/rand would add AES and SHA to the download.
 func randomID(bytes int) string {
 	raw := make([]byte, bytes)
-	rand.Read(raw)
+	ui.CopyBytesToGo(raw, ui.Window().Get("crypto").Call("getRandomValues", ui.Window().Get("Uint8Array").New(bytes)))
 	return hex.EncodeToString(raw)
 }
 
