@@ -114,7 +114,7 @@ func (b *bench) reportLoads(out *report) {
 	out.header("yourcall's download", "in brotli", "target")
 	out.row("while hidden", verdict(b.samples[key{"hidden", "", ours}].median(), 12, 1, " KB"))
 	out.row("loader", verdict(b.samples[key{".js", "", ours}].median()/1e3, 12, 1, " KB"))
-	out.row("wasm", verdict(b.samples[key{".wasm", "", ours}].median()/1e6, 1.6, 2, " MB"))
+	out.row("wasm", verdict(b.samples[key{".wasm", "", ours}].median()/1e6, 1.4, 2, " MB"))
 }
 
 // brotliSize fetches a file again, since a page is not told the size of one from another origin.
