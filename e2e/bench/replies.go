@@ -120,7 +120,7 @@ func (t *tab) hugeReply(s shape, rate float64, speed string) {
 	t.fail(chromedp.Do(t.ctx, chromedp.Navigate("about:blank")))
 	t.fail(t.server.restart())
 	t.fail(chromedp.Do(t.ctx, chromedp.Navigate(t.url)))
-	drawn := eval[float64](t, `bench.onScreen(() => bench.find(".yc-pager + div .yc-block")).then(bench.lastChange)`)
+	drawn := eval[float64](t, `bench.onScreen(() => bench.find(".yc-reply:has(.yc-pager) .yc-block")).then(bench.lastChange)`)
 	t.note("open", s.name, speed, drawn-eval[float64](t, `performance.timeOrigin`))
 	t.note("elements", s.name, speed, eval[float64](t, `bench.log().getRootNode().querySelectorAll("*").length`))
 	t.note("stored", s.name, speed, t.server.peakMB())
