@@ -49,6 +49,12 @@ func (h *history) call(providerID string) *source.Call {
 func (u *update) putMessage(message Message) {
 	u.head.Messages = max(u.head.Messages, message.N+1)
 	u.history.changed(message.N)
+	for i, row := range u.out.Writes.Rows { // a message may have 16 MB, so an update stores it only once
+		if put, isMessage := row.(PutMessage); isMessage && put.Message.N == message.N && !u.erased {
+			u.out.Writes.Rows[i] = PutMessage{message}
+			return
+		}
+	}
 	u.write(PutMessage{message})
 }
 

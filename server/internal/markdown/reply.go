@@ -44,7 +44,7 @@ func (r *Reply) Clone() *Reply {
 func (r *Reply) Add(text string) (report wire.Text, rest string) {
 	size := 8 * plainBytes
 	if !r.plain {
-		size = min(plainBytes, ParsedBytes-r.pager.offset)
+		size = min(2*partBytes, ParsedBytes-r.pager.offset)
 	}
 	delta := text[:CharacterStart(text, size)]
 	r.pager.add(delta, func(int, opening) { r.laterPages++ })

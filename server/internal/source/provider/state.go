@@ -34,6 +34,8 @@ type state struct {
 
 	// questions are the interrupts that ended the run.
 	questions []interrupt
+	// binds means that bind will be called, and needs the prose as it was written.
+	binds bool
 }
 
 type partKind string
@@ -155,7 +157,9 @@ func (s *state) note(data []byte, events []stream.Event, watch watcher) {
 				s.add(&part{Kind: prosePart, ID: event.ID})
 			}
 			p := s.Layout[len(s.Layout)-1]
-			p.Bytes, p.written = p.Bytes+len(event.Text), append(p.written, event.Text...)
+			if p.Bytes += len(event.Text); s.binds {
+				p.written = append(p.written, event.Text...)
+			}
 		case stream.CallEnded, stream.CallRan:
 			if event.Withdrawn {
 				s.announce(event.ID).keep("withdrawn", encode(fields{"name": encode(event.Name), "arguments": encode(event.Arguments)}))

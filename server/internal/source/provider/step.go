@@ -65,7 +65,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	tools, notice := s.usableTools(request)
 	r.tools, st.names = s.offer(tools)
 	st.tellOnce(notice, request)
-	st.kept.Fit = a.fit
+	st.kept.Fit, st.kept.binds = a.fit, s.bindsThinking()
 	st.watch = s.watcher(st.kept, r)
 	st.decoder.Answers(sentTo(r))
 	body, err := s.body(s, r)
@@ -102,7 +102,7 @@ func (s *live) send(ctx context.Context, request source.Request, a *attempt, emi
 	if st.chunks == 0 && st.kept.Thread == nil {
 		return source.Reply{}, err
 	}
-	if s.bindsThinking() {
+	if st.kept.binds {
 		st.kept.bind(*r.sent)
 	}
 	reply := source.Reply{State: []byte(s.credentials.hide(string(encode(st.kept))))}

@@ -53,7 +53,7 @@ func (d *Decoder) identify(c *call, id string) {
 
 // propose makes a call part of the proposal.
 func (d *Decoder) propose(c *call) {
-	if d.count >= wire.MaxCalls {
+	if c.remote && d.count >= wire.MaxCalls {
 		d.refuse(words.New("stream.calls", "limit", strconv.Itoa(wire.MaxCalls)), words.Plain("too many calls"))
 	}
 	if d.err != nil || !c.remote {

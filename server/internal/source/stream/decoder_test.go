@@ -295,6 +295,17 @@ func TestCallsThatTheOtherSideRanAreNoPartOfTheLimit(t *testing.T) {
 	}
 }
 
+func TestTheLastCallThatFitsMayAskForApproval(t *testing.T) {
+	ask := aisdkCall + sse(typed("tool-approval-request", `,"approvalId":"p"`))
+	var calls strings.Builder
+	for n := range wire.MaxCalls {
+		calls.WriteString(strings.ReplaceAll(ask, `"toolCallId":"`, fmt.Sprint(`"toolCallId":"`, n)))
+	}
+	if _, got := outline(t, calls.String()+sse(`{"type":"finish"}`)); strings.Contains(got, "!") {
+		t.Fatal(got)
+	}
+}
+
 func TestMemoryGrowsInStepWithTheStream(t *testing.T) {
 	for name, build := range map[string]func(n int) string{
 		"prose": func(n int) string { return strings.Repeat(sse(delta(`{"content":"twenty bytes of text"}`)), n) },
