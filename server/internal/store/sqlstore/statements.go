@@ -78,9 +78,9 @@ func (t *Transaction) lockOwner() {
 }
 
 func (t *Transaction) encode(value any) string {
-	data, err := json.Marshal(value)
-	t.err = errors.Join(t.err, err)
-	return Text(string(data))
+	var data strings.Builder // which spares a copy of what may be 16 MB
+	t.err = errors.Join(t.err, json.NewEncoder(&data).Encode(value))
+	return Text(strings.TrimSuffix(data.String(), "\n"))
 }
 
 // Text makes JSON fit for a text column. Decoding it would replace the same bytes.
