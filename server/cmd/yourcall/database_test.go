@@ -31,7 +31,7 @@ func TestMovingToADatabase(t *testing.T) {
 		"": true, "--user anonymous --since 1h": true, "--since 2020-01-01 --until 2999-01-01T00:00:00Z": true,
 		"--user ann": false, "--until 1h": false, "--since 2999-01-01": false, "--conversation other": false, "--data " + data: false,
 	} {
-		if code, log, problem := runCommand(append([]string{"log"}, strings.Fields(args)...)...); code != 0 || strings.Contains(log, " ended") != want {
+		if code, log, problem := runCommand(append([]string{"log"}, strings.Fields(args)...)...); code != 0 || strings.Contains(log, "(done) write_file") != want {
 			t.Errorf("log %s gave %d:\n%s%s", args, code, log, problem)
 		}
 	}
