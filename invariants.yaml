@@ -272,3 +272,21 @@
   pattern: 'd\.RequiresConfirmation = new\(true\)'
   rationale: A backend that asks for approval gets a person's, whatever the config file says about its tool.
   test: server/cmd/yourcall/app_test.go:TestTheBackendLearnsWhoAsksAndFromWhere
+
+- id: a-lapsed-lease-writes-nothing
+  file: server/internal/store/postgres/migrations/1.sql
+  pattern: 'IF NOT EXISTS \(SELECT FROM servers WHERE id = _lease AND until > clock_timestamp\(\)\) THEN\s+RAISE'
+  rationale: A server that was given up for dead must not store "started", and so cannot begin a call, when it wakes.
+  test: server/internal/store/postgres/postgres_test.go:TestPostgres
+
+- id: the-lease-is-checked-before-a-call
+  file: server/internal/runner/work.go
+  pattern: 'r\.pool\.checkLease\(lease\)\); err == nil \{\s+e\.Invocation'
+  rationale: A server can be paused between storing "started" and the call. By then the person may have been told that the turn failed.
+  test: server/internal/runner/replicas_test.go:TestReplicas
+
+- id: no-limit-refuses-a-no
+  file: server/internal/runner/limits.go
+  pattern: 'case gate\.Request:\s+if c\.Type == wire\.Send \|\| c\.Type == wire\.Retry \{'
+  rationale: A no is final, so a Deny, Stop or Revoke is stored however much its user has sent.
+  test: server/internal/runner/limits_test.go:TestALimitRefusesAMessageAndNeverANo

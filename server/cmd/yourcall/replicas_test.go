@@ -22,6 +22,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/e2e/need"
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/store/pgtest"
 )
@@ -48,7 +49,7 @@ func waitUntil(t *testing.T, what string, holds func() bool) {
 func startNginx(t *testing.T, servers []string) string {
 	program, err := exec.LookPath("/usr/sbin/nginx")
 	if err != nil {
-		t.Skip("nginx is not installed; run .ci/install real")
+		need.Missing(t, "nginx")
 	}
 	manual, _ := os.ReadFile("../../../docs/deployment.md")
 	site, address, dir := string(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(manual)[1]), freeAddress(t), t.TempDir()

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/yourcall/yourcall/e2e/need"
 )
 
 // ErrMissing means that PostgreSQL is not installed.
@@ -65,7 +67,7 @@ func For(t testing.TB, settings ...string) *Server {
 	t.Helper()
 	s, err := New(settings...)
 	if errors.Is(err, ErrMissing) {
-		t.Skip(err)
+		need.Missing(t, err.Error())
 	} else if err != nil {
 		t.Fatal(err)
 	}
