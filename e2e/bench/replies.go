@@ -14,12 +14,8 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-const (
-	// slowRepeats is the most repeats of the trials that take many seconds each.
-	slowRepeats = 3
-	// slowdown is how many times slower the CPU is in a slowed trial.
-	slowdown = 4
-)
+// slowdown is how many times slower the CPU is in a slowed trial.
+const slowdown = 4
 
 // shape is a huge reply: its start, and then one piece again and again, in which %d counts.
 type shape struct {
@@ -77,10 +73,10 @@ func (s *server) peakMB() float64 {
 	return kB * 1024 / 1e6
 }
 
-// measureReplies has only yourcall to measure.
+// measureReplies has only yourcall to measure. To save minutes, it repeats only the first table at full speed.
 func (b *bench) measureReplies(repeat int) error {
-	if repeat >= slowRepeats {
-		return nil
+	if repeat > 0 {
+		return b.trial(ours, 2, b.modes[0], func(t *tab) { t.hugeReply(table, 1, "1") })
 	}
 	for _, rate := range []float64{1, slowdown} {
 		speed := fmt.Sprint(rate)

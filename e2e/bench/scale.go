@@ -109,7 +109,7 @@ func (b *bench) measureScale(repeat int) error {
 			size := l.size
 			if part == "tenth" {
 				size /= 10
-			} else if part == "slowed" && repeat >= slowRepeats {
+			} else if part == "slowed" && repeat > 0 {
 				continue
 			}
 			err := b.trial(ours, l.earlier(size), accessible, func(t *tab) {

@@ -98,6 +98,7 @@ func (p *pages) lost() {
 func (p *pages) drawn() {
 	if p.place != nil {
 		p.place.Call("focus")
+		p.scroller.scrollToTop(p.place)
 		p.place = nil
 	}
 	if !p.model.Transcript.Waiting() {

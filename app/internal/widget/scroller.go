@@ -67,6 +67,13 @@ func (s *scroller) notePosition() {
 
 func (s *scroller) hold() { s.following, s.holding = false, true }
 
+// scrollToTop puts an element at the top of the transcript. Unlike scrollIntoView it leaves the host's page still.
+func (s *scroller) scrollToTop(element ui.Value) {
+	const margin = 12 // pixels
+	top := func(of ui.Value) float64 { return of.Call("getBoundingClientRect").Get("top").Float() }
+	s.element.Call("scrollBy", 0, top(element)-top(s.element)-margin)
+}
+
 func (s *scroller) follow() {
 	s.holding = s.holding && s.model.Transcript.Waiting()
 	if _, end := s.model.Transcript.Bounds(); s.following && end > 0 {
