@@ -161,7 +161,7 @@ func (r *rig) checkControlsAreListed() {
 // value is the first text that is given to one of the functions that make buttons.
 func TestEveryControlOfTheViewIsPressed(t *testing.T) {
 	t.Parallel()
-	making := regexp.MustCompile(`(?:\b(?:button|toggle)\(|\bonly\([^"\n]*|"data-do", )"([a-z-]+)"`)
+	making := regexp.MustCompile(`(?:\b(?:button|iconButton|toggle)\(|\bonly\([^"\n]*|"data-do", )"([a-z-]+)"`)
 	files, _ := filepath.Glob(filepath.Join(Root(), "app", "internal", "view", "*.go"))
 	drawn := map[string]bool{}
 	for _, file := range files {
