@@ -88,7 +88,7 @@ func TestAStartThatFailsSaysSoInJSON(t *testing.T) {
 		want  string
 	}{
 		{[]string{"--log-format", "json", "--no-such"}, 2, "no-such"},
-		{[]string{"--config", configPath(t, "versoin: 1\nlog_format: json")}, 1, "write version"},
+		{[]string{"--config", configPath(t, "colour: blue\nlog_format: json")}, 1, "has no key"},
 		{[]string{"--log-format", "json", "--database", "postgres://user:canary@127.0.0.1:port/x"}, 1, "URL cannot be read"},
 		{[]string{"--log-format", "json", "--token", "canary", "--metrics-token", "canary"}, 1, "another"},
 		{[]string{"--log-format", "json", "--metrics-token", " "}, 1, "blank"},
