@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/yourcall/yourcall/server/internal/store"
 	"github.com/yourcall/yourcall/server/internal/store/sqlstore"
@@ -37,10 +38,8 @@ func (s *Store) Commit(change *store.Change) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
 	for {
-		failed, err := s.send(ctx, transaction.Statements)
+		failed, err := s.send(transaction.Statements)
 		switch code(err) {
 		case reserved:
 			time.Sleep(reservedPause)
@@ -55,7 +54,7 @@ func (s *Store) Commit(change *store.Change) error {
 }
 
 // send runs statements as one transaction, in one exchange, and says which of them failed.
-func (s *Store) send(ctx context.Context, statements []sqlstore.Statement) (failed sqlstore.Statement, err error) {
+func (s *Store) send(statements []sqlstore.Statement) (failed sqlstore.Statement, err error) {
 	var batch pgx.Batch
 	for _, statement := range statements {
 		query := statement.Query
@@ -64,28 +63,26 @@ func (s *Store) send(ctx context.Context, statements []sqlstore.Statement) (fail
 		}
 		batch.Queue(query, parameters(statement.Args)...)
 	}
-	results := s.pool.SendBatch(ctx, &batch)
-	for _, failed = range statements {
-		if _, err = results.Exec(); err != nil {
-			break
+	err = s.exchange(func(ctx context.Context, conn *pgxpool.Conn) (err error) {
+		results := conn.SendBatch(ctx, &batch)
+		for _, failed = range statements {
+			if _, err = results.Exec(); err != nil {
+				break
+			}
 		}
-	}
-	return failed, cmp.Or(err, results.Close())
+		return cmp.Or(err, results.Close())
+	})
+	return failed, err
 }
 
 // Reserve implements store.Shared. The first to ask has the conversation.
 func (s *Store) Reserve(conversation string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	_, err := s.pool.Exec(ctx, `UPDATE conversations SET reserved_by = $2, reserved_until = clock_timestamp() + $3
+	return s.exec(`UPDATE conversations SET reserved_by = $2, reserved_until = clock_timestamp() + $3
 		WHERE id = $1 AND reserved_until < clock_timestamp()`, conversation, s.Lease(), reservation)
-	return s.classify(err)
 }
 
 // Unreserve implements store.Shared.
 func (s *Store) Unreserve(conversation string) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	_, _ = s.pool.Exec(ctx, `UPDATE conversations SET reserved_until = '-infinity'
+	_ = s.exec(`UPDATE conversations SET reserved_until = '-infinity'
 		WHERE id = $1 AND reserved_by = $2 AND reserved_until > clock_timestamp()`, conversation, s.Lease()) // otherwise it runs out
 }

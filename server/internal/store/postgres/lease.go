@@ -73,6 +73,9 @@ func (s *Store) keepLease(ctx context.Context) {
 		}
 		if away = err != nil; away {
 			s.control.Reset()
+			if !s.Leased(s.Lease()) {
+				s.newQueue()
+			}
 		} else {
 			s.evictLapsed(ctx)
 		}

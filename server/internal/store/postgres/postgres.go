@@ -10,9 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -21,8 +19,6 @@ import (
 )
 
 const (
-	// timeout bounds every exchange with the database.
-	timeout = 10 * time.Second
 	// defaultConnections is the size of the pool, unless the URL has pool_max_conns.
 	defaultConnections = 8
 )
@@ -31,6 +27,8 @@ const (
 type Reader struct {
 	sqlstore.Reader
 	pool *pgxpool.Pool
+	// queue ends the wait of all who queue for a connection, once the database has been silent for a lease's time.
+	queue atomic.Pointer[queue]
 }
 
 // Store is one server's use of a database. It implements store.Store and store.Shared.
@@ -136,6 +134,7 @@ func connect(ctx context.Context, config *pgxpool.Config) (*Reader, error) {
 	}
 	r := &Reader{pool: pool}
 	r.Each = r.each
+	r.newQueue()
 	var encoding string
 	if err = pool.QueryRow(ctx, `SHOW server_encoding`).Scan(&encoding); err == nil && encoding != "UTF8" {
 		err = fmt.Errorf("its encoding is %s; make one with ENCODING 'UTF8'", encoding)
@@ -168,33 +167,4 @@ func (s *Store) Close() error {
 	_, _ = s.control.Exec(ctx, `DELETE FROM servers WHERE id = $1`, s.Lease()) // otherwise it lapses
 	s.control.Close()
 	return s.Reader.Close()
-}
-
-func (r *Reader) each(query string, args, columns []any, visit func() error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	var stopped error
-	rows, _ := r.pool.Query(ctx, query, parameters(args)...) // rows has the error too
-	_, err := pgx.ForEachRow(rows, columns, func() error {
-		stopped = visit()
-		return stopped
-	})
-	switch {
-	case stopped != nil:
-		return stopped
-	case code(err) == notText: // no row has a key that a text column cannot hold
-		return nil
-	}
-	return r.classify(err)
-}
-
-func parameters(args []any) []any {
-	all := make([]any, len(args))
-	for i, arg := range args {
-		if raw, isRaw := arg.(sqlstore.Raw); isRaw {
-			arg = []byte(raw)
-		}
-		all[i] = arg
-	}
-	return all
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/yourcall/yourcall/server/internal/gate"
 	"github.com/yourcall/yourcall/server/internal/store"
 	"github.com/yourcall/yourcall/server/internal/store/pgtest"
@@ -66,14 +68,15 @@ func TestPostgres(t *testing.T) {
 		storetest.Run(t, func(t *testing.T) store.Store { return open(t, server.Database(t)) })
 	})
 	for name, test := range map[string]func(t *testing.T, url string){
-		"servers that start together":          startingTogether,
-		"a migration":                          migrating,
-		"a lease":                              leasing,
-		"a reservation":                        reserving,
-		"notices":                              noticing,
-		"a paused server's locks":              evicting,
-		"a revoke that is not yet committed":   revokingAtOnce,
-		"a journal file of format 1 is copied": copying,
+		"servers that start together":           startingTogether,
+		"a migration":                           migrating,
+		"a lease":                               leasing,
+		"a reservation":                         reserving,
+		"notices":                               noticing,
+		"a paused server's locks":               evicting,
+		"a revoke that is not yet committed":    revokingAtOnce,
+		"a limit that two servers meet at once": limitingAtOnce,
+		"a journal file of format 1 is copied":  copying,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server.Database(t)) })
 	}
@@ -162,7 +165,7 @@ func reserving(t *testing.T, url string) {
 	blocked := working("chat", 1)
 	blocked.Lease = a.Lease()
 	transaction, _ := dialect.Translate(blocked)
-	if _, err := a.send(t.Context(), transaction.Statements); code(err) != reserved {
+	if _, err := a.send(transaction.Statements); code(err) != reserved {
 		t.Fatalf("another server's change gave %v", err)
 	}
 	waited := make(chan error)
@@ -228,14 +231,40 @@ func revokingAtOnce(t *testing.T, url string) {
 	defer func() { _ = revoke.Rollback(t.Context()) }()
 	_, err = revoke.Exec(t.Context(), `DELETE FROM permissions`)
 	must(t, err)
-	used := make(chan error, 1)
-	go func() { used <- s.Commit(use) }()
-	eventually(t, "the use waits or ends", func() bool {
-		return len(used) > 0 || s.One(`SELECT 1 FROM pg_locks WHERE NOT granted`, nil, new(int)) == nil
-	})
-	if must(t, revoke.Commit(t.Context())); !errors.Is(<-used, store.ErrRevoked) {
+	if !errors.Is(s.commitBehind(t, revoke, use), store.ErrRevoked) {
 		t.Error("a call started on a permission that was being revoked")
 	}
+}
+
+func limitingAtOnce(t *testing.T, url string) {
+	s := open(t, url)
+	begin := func(conversation string) *store.Change {
+		change := working(conversation, 0)
+		change.Lease, change.Limits.Turns = s.Lease(), 1
+		return change
+	}
+	first, _ := dialect.Translate(begin("first"))
+	unfinished, err := s.pool.Begin(t.Context())
+	must(t, err)
+	defer func() { _ = unfinished.Rollback(t.Context()) }()
+	for _, statement := range first.Statements {
+		_, err := unfinished.Exec(t.Context(), statement.Query, parameters(statement.Args)...)
+		must(t, err)
+	}
+	if err := s.commitBehind(t, unfinished, begin("second")); !errors.Is(err, store.ErrTooManyTurns) {
+		t.Errorf("the second turn gave %v", err)
+	}
+}
+
+// commitBehind commits a change while another transaction is unfinished, and finishes that once the change waits or has ended.
+func (s leased) commitBehind(t *testing.T, unfinished pgx.Tx, change *store.Change) error {
+	done := make(chan error, 1)
+	go func() { done <- s.Commit(change) }()
+	eventually(t, "the change waited or ended", func() bool {
+		return len(done) > 0 || s.One(`SELECT 1 FROM pg_locks WHERE NOT granted`, nil, new(int)) == nil
+	})
+	must(t, unfinished.Commit(t.Context()))
+	return <-done
 }
 
 func copying(t *testing.T, url string) {
