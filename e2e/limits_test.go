@@ -18,7 +18,7 @@ func TestPastALimitThePersonIsToldAndKeepsTheirMessage(t *testing.T) {
 	long := fmt.Sprintf("%01000d", 7)
 	chat.Replace(long)
 	chat.Press(Enter)
-	chat.Expect(Said("Your chats have filled the space that you have. Delete a chat, then try again."), Draft(long), FocusOn("Message"))
+	chat.Expect(Said("There is no room to store this. Delete a chat or make it shorter, then try again."), Draft(long), FocusOn("Message"))
 	chat.Reload()
 	chat.Expect(Connected, Draft(long))
 }

@@ -229,7 +229,7 @@ func (s *step) refusalRejected(e Received) bool {
 	}
 	switch e.Problem.Key {
 	case "gate.journal", "gate.closing", "gate.rate": // these may pass, so the no is sent again
-		if s.refusals.redials == 0 {
+		if said := s.server.Detail; s.refusals.redials == 0 && (said == nil || said.Text != e.Problem.Text) {
 			s.do(Say{Phrase: *e.Problem})
 		}
 	case "gate.stale", "gate.no_stop", "gate.not_found": // what it was meant to end has ended

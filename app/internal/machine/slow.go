@@ -10,8 +10,15 @@ import (
 // slowTime is how long a press may seem to have done nothing. A frozen socket gives no other sign.
 const slowTime = 1500 * time.Millisecond
 
-// slowAnswer comes slowTime after the request with an ID was made.
-type slowAnswer struct{ id string }
+// stuckTime is how much longer a message or an Allow waits before it gets a new socket, which a proxy may
+// give to another server. That happens once, so a long message on a slow link still gets through.
+const stuckTime = 8500 * time.Millisecond
+
+type (
+	// slowAnswer comes slowTime after the request with an ID was made, and stuckAnswer stuckTime after that.
+	slowAnswer  struct{ id string }
+	stuckAnswer struct{ id string }
+)
 
 func (s *step) expectAnswer(id string) string {
 	s.do(After{slowTime, slowAnswer{id}})
@@ -26,10 +33,19 @@ func (e slowAnswer) apply(s *step) {
 	case s.Link >= Offline: // the person has been told so
 	case s.inOutbox(e.id):
 		s.sayTransient(words.New("status.slow.message"))
+		s.do(After{stuckTime, stuckAnswer(e)})
 	case e.id == s.Question.allowID:
 		s.sayTransient(words.New("status.slow.allow"))
+		s.do(After{stuckTime, stuckAnswer(e)})
 	case e.id == s.retryID, e.id == s.Question.editID,
 		slices.ContainsFunc(s.sideRequests, func(r SideRequest) bool { return r.Request.ID == e.id }):
 		s.sayTransient(words.New("status.slow"))
+	}
+}
+
+func (e stuckAnswer) apply(s *step) {
+	if s.Link == Online && (s.inOutbox(e.id) || e.id == s.Question.allowID) {
+		Reconnecting{}.apply(s)
+		s.do(Redial{})
 	}
 }

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/yourcall/yourcall/app/wire"
@@ -95,4 +96,30 @@ func TestAPressThatTheServerDoesNotAnswerIsSaid(t *testing.T) {
 		r.post(r.slow...)
 		r.expect(r.State)
 	}
+}
+
+func TestAMessageOrAllowThatStaysUnansweredGetsOneNewSocket(t *testing.T) {
+	for from, press := range map[State]Event{Idle: Submitted{"hi"}, AwaitingConfirm: Allowed{Call: "a", ByKey: true, At: 1 << 40}} {
+		for _, answered := range []bool{false, true} {
+			r := in(t, from)
+			r.post(press)
+			if r.post(r.slow...); answered {
+				r.post(Received{Event: wire.Event{Type: wire.Rejected, Problem: &words.Phrase{Text: "No."}}}.by(r.lastID()))
+			}
+			r.wait()
+			if redialled := slices.Contains(r.effects, Effect(Redial{})); redialled == answered {
+				t.Errorf("from %s, answered is %v, but redialled is %v", from, answered, redialled)
+			}
+		}
+	}
+}
+
+func TestAFailureThatRejectsANoIsSaidOnce(t *testing.T) {
+	r, problem := in(t, Executing), &words.Phrase{Key: "gate.journal", Text: "Disk full."}
+	r.post(Stopped{})
+	stop := r.lastID()
+	r.take()
+	r.post(Received{Event: wire.Event{Type: wire.StateChanged, State: &wire.State{Phase: wire.Failed, Detail: problem}}},
+		Received{Event: wire.Event{Type: wire.Rejected, By: stop, Problem: problem}})
+	r.expect(Failed, "say Disk full.")
 }

@@ -18,6 +18,8 @@ const (
 	// maxSilence is how long a socket may say nothing, pings included, before it is replaced. A page is
 	// not told when a connection dies without closing.
 	maxSilence = 50 * time.Second
+	// openTime is how long a socket may take to open, at first. A proxy may have given it to a frozen server.
+	openTime = 6 * time.Second
 )
 
 // socket keeps one conversation connected until it is closed or refused.
@@ -66,12 +68,14 @@ func (s *socket) dial() {
 		return
 	}
 	s.handle("onopen", func(ui.Value) {
+		s.cancel(s.timer)
+		s.watchForSilence()
 		s.write(wire.Request{Type: wire.Hello, Version: wire.Version, Conversation: s.conversation, Token: s.token, Pages: true})
 	})
 	s.handle("onmessage", func(event ui.Value) { s.receive(event.Get("data").String()) })
 	s.handle("onclose", func(ui.Value) { s.dropped() })
 	s.active = false
-	s.watchForSilence()
+	s.timer = s.after(min(openTime*time.Duration(1+s.failures), maxSilence), s.dropped)
 }
 
 func (s *socket) handle(name string, run func(event ui.Value)) {

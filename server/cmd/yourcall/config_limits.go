@@ -16,12 +16,16 @@ func readLimits(value yamlfile.Value) (limits server.Limits) {
 		return limits
 	}
 	fields := value.Fields("messages_per_minute", "turns_at_once", "storage", "keep")
-	return server.Limits{
+	limits = server.Limits{
 		MessagesPerMinute: positive(fields.Get("messages_per_minute"), strconv.Atoi, "a whole number"),
 		TurnsAtOnce:       positive(fields.Get("turns_at_once"), strconv.Atoi, "a whole number"),
 		StorageBytes:      positive(fields.Get("storage"), parseSize, "a size with its unit, such as 50MB,"),
 		Keep:              positive(fields.Get("keep"), parseAge, "a time with its unit, such as 30d or 12h,"),
 	}
+	if keep := fields.Get("keep"); strings.HasSuffix(keep.Text(), "m") || limits.Keep > 0 && limits.Keep < time.Hour {
+		keep.Fail("keep must be in days or hours, such as 90d or 12h, and at least 1h; m would mean minutes, not months")
+	}
+	return limits
 }
 
 // positive reads a value that may be left out, but not be zero: that could mean "none" as well as "no limit".

@@ -31,7 +31,7 @@ func copyJournal(args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	return sqlite.Snapshot(dir, func(journal *sql.DB) error {
-		to, err := postgres.Open(context.Background(), url, slog.New(slog.NewTextHandler(stderr, nil)))
+		to, err := postgres.Open(context.Background(), url, slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 		if err != nil {
 			return err
 		}

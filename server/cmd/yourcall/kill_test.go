@@ -119,7 +119,7 @@ func TestAJournalThatCannotGrowRunsNothing(t *testing.T) {
 		}
 	}
 	chat.Post(chat.Allow(wire.Once))
-	if problem := chat.Await(wire.Rejected).Problem; !strings.Contains(problem.Text, "cannot use its journal") {
+	if problem := chat.Await(wire.Rejected).Problem; !strings.Contains(problem.Text, "could not use its storage") {
 		t.Errorf("the problem is %q", problem.Text)
 	}
 	server.kill()

@@ -23,7 +23,7 @@ import (
 const aboutLog = `Prints every proposal, answer, permission and result, oldest first, with the exact arguments.
 It works while the server runs.`
 
-func printLog(args []string, stdout, _ io.Writer) error {
+func printLog(args []string, stdout, stderr io.Writer) error {
 	f := flag.NewFlagSet("log", flag.ContinueOnError)
 	data := f.String("data", "", dataUsage)
 	database := f.String("database", "", "read the PostgreSQL database at this `URL` (default $"+databaseVariable+", unless --data is given)")
@@ -51,10 +51,15 @@ func printLog(args []string, stdout, _ io.Writer) error {
 	}
 	out := bufio.NewWriter(stdout)
 	filter := store.Filter{Conversation: *conversation, User: *user, Since: since, Until: until}
+	found := false
 	err = reader.Records(filter, func(record gate.Record) error {
+		found = true
 		_, err := out.WriteString(format(record))
 		return err
 	})
+	if err == nil && !found && filter != (store.Filter{}) {
+		fmt.Fprintln(stderr, "No record matches. A user's name and a conversation's ID must be exact.")
+	}
 	return errors.Join(err, out.Flush())
 }
 

@@ -25,6 +25,7 @@ var (
 	cutOff     = ending{"an earlier call did not succeed", words.New("cause.earlier_call"), wire.Skipped}
 	abandoned  = ending{"the turn failed", words.New("cause.failed"), wire.Skipped}
 	crashed    = ending{"the server stopped", words.New("cause.crashed"), wire.NotRun}
+	lost       = ending{"the server stopped or lost its database", words.New("cause.lost"), wire.NotRun}
 	panicked   = ending{"the server had a fault", words.New("cause.fault"), wire.NotRun}
 	unrecorded = ending{"the server could not use its journal", words.New("cause.journal"), wire.NotRun}
 )

@@ -23,6 +23,8 @@ type Worker int
 // The workers.
 const (
 	NoServer Worker = iota
+	// LapsedServer is NoServer where there are leases. Its server may live, cut off from the store.
+	LapsedServer
 	ThisServer
 	AnotherServer
 )
@@ -40,11 +42,11 @@ func (c Opened) apply(u *update) error {
 		return nil
 	}
 	u.stopping = slices.DeleteFunc(slices.Clone(u.stopping), func(k *Call) bool {
-		lost := !slices.Contains(c.Running, k.Call.ID)
-		if lost {
+		gone := !slices.Contains(c.Running, k.Call.ID)
+		if gone {
 			u.logCall(Ended, k, "it was told to stop, and its end was not recorded")
 		}
-		return lost
+		return gone
 	})
 	if goesOn {
 		u.inherit(c.Before.clone())
@@ -52,7 +54,11 @@ func (c Opened) apply(u *update) error {
 		if id := u.runningCall(); slices.Contains(c.Running, id) {
 			u.work.call = id // so that what it returns is recorded
 		}
-		u.interrupt(crashed, words.New("gate.interrupted"))
+		if c.Worker != NoServer {
+			u.interrupt(lost, words.New("gate.lost"))
+		} else {
+			u.interrupt(crashed, words.New("gate.interrupted"))
+		}
 	}
 	u.recheck()
 	return nil

@@ -49,6 +49,9 @@ func (p *Pool) deleteOld(ctx context.Context, keep time.Duration) {
 		if err != nil {
 			p.log.Error("cannot look for old chats", "error", err)
 		}
+		if len(versions) > 0 {
+			p.log.Info("deleting the chats that have not changed for as long as they are kept", "chats", len(versions), "keep", keep.String())
+		}
 		for id, version := range versions {
 			if ctx.Err() == nil {
 				p.deleteAt(id, version)

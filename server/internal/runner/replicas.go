@@ -155,10 +155,12 @@ func (p *Pool) currentLease() string {
 }
 
 func worker(stored store.Conversation, lease string) gate.Worker {
-	switch stored.Worker {
-	case "":
+	switch {
+	case lease == "":
 		return gate.NoServer
-	case lease:
+	case stored.Worker == "":
+		return gate.LapsedServer
+	case stored.Worker == lease:
 		return gate.ThisServer
 	}
 	return gate.AnotherServer

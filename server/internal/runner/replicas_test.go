@@ -144,6 +144,7 @@ func TestReplicas(t *testing.T) {
 			here := c.proposing(plods, sendA).allow(wire.Once)
 			c.lapse()
 			here.after(time.Second).expectPhase(wire.Failed).expectLines("allowed done", "allowed not_run")
+			c.contains("the sentence", here.State.Detail.Text, "lost its database")
 			c.expectRuns(plods)
 		},
 		"nor one that it had stored as started before it was paused": func(c *cluster) {

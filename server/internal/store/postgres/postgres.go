@@ -72,6 +72,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 		s.control.Close()
 		return nil, fmt.Errorf("%s: %w", s.Name(), err)
 	}
+	log.Info("the journal is in " + s.Name())
 	chores, stop := context.WithCancel(context.Background())
 	s.stop = stop
 	s.chores.Go(func() { s.keepLease(chores) })
@@ -141,6 +142,9 @@ func connect(ctx context.Context, config *pgxpool.Config) (*Reader, error) {
 	}
 	if err != nil {
 		pool.Close()
+		if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+			err = refusal // without the attempts before it, such as one with TLS
+		}
 		return nil, fmt.Errorf("cannot use %s: %w", r.Name(), err)
 	}
 	return r, nil
