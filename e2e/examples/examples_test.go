@@ -68,6 +68,8 @@ func TestReactWithNoBundlerConfiguration(t *testing.T) {
 			pageSays(chat, "Calls allowed: 1")
 			chat.ChooseAbove("Start over")
 			chat.Expect(InTranscript("Ask about an order."))
+			chat.Run(`document.documentElement.lang = "es"`)
+			chat.Until(`root.querySelector("[data-do=send]").textContent === "Enviar"`)
 		})
 	}
 }
