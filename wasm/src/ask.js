@@ -121,7 +121,7 @@ function toHostVerdict(verdict, call) {
  */
 async function show(calls, config, signal) {
   if (signal?.aborted) return;
-  const [{ host, api }] = await Promise.all([(dialog ??= start()), translationFor(place(), true).ready]);
+  const [, { host, api }] = await Promise.all([translationFor(place(), true).ready, (dialog ??= start())]);
   if (signal?.aborted) return;
   const parent = place();
   if (host.parentNode !== parent) parent.append(host);
