@@ -103,10 +103,13 @@
   /** The frames in which the transcript changed. @type {number[]} */
   const updates = [];
   const keys = { last: 0, longestWait: 0 };
-  addEventListener("keydown", ({ timeStamp }) => {
-    keys.last = performance.timeOrigin + timeStamp;
-    keys.longestWait = Math.max(keys.longestWait, now() - keys.last);
-  }, true);
+  // The next key is pressed only once the last has come up, so a long task may hold up either event.
+  for (const type of ["keydown", "keyup"]) {
+    addEventListener(type, ({ timeStamp }) => {
+      if (type === "keydown") keys.last = performance.timeOrigin + timeStamp;
+      keys.longestWait = Math.max(keys.longestWait, performance.now() - timeStamp);
+    }, true);
+  }
 
   Object.assign(globalThis, {
     bench: {
