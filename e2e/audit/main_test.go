@@ -50,6 +50,7 @@ type result struct {
 		Detail string
 	}
 	Prompt         string
+	Said           []string
 	stdout, stderr string
 	exit           int
 }
@@ -63,6 +64,16 @@ func run(t *testing.T, args ...string) result {
 		t.Fatal(err)
 	}
 	return result{stdout: stdout.String(), stderr: stderr.String(), exit: cmd.ProcessState.ExitCode()}
+}
+
+// checks runs an audit and reads its JSON.
+func checks(t *testing.T, args ...string) result {
+	t.Helper()
+	r := run(t, append(args, "--json")...)
+	if err := json.Unmarshal([]byte(r.stdout), &r); err != nil {
+		t.Fatalf("%v in %q\n%s", err, r.stdout, r.stderr)
+	}
+	return r
 }
 
 // findings gives, for each check that does not pass, words from its detail. Those of a check that
@@ -81,10 +92,7 @@ func noneRun(why string) findings {
 // expect audits a page, and demands these findings and that every other check passes.
 func expect(t *testing.T, want findings, args ...string) result {
 	t.Helper()
-	r := run(t, append(args, "--json")...)
-	if err := json.Unmarshal([]byte(r.stdout), &r); err != nil {
-		t.Fatalf("%v in %q\n%s", err, r.stdout, r.stderr)
-	}
+	r := checks(t, args...)
 	var got []string
 	for _, c := range r.Checks {
 		got = append(got, c.ID)
@@ -95,7 +103,11 @@ func expect(t *testing.T, want findings, args ...string) result {
 			t.Errorf("%s: ok is %s, with %q; want the finding %q", c.ID, ok, c.Detail, words)
 		}
 	}
-	if !slices.Equal(got, ids) {
+	all := ids
+	if slices.Contains(args, "--reader") {
+		all = append(slices.Clone(ids), "question-heard")
+	}
+	if !slices.Equal(got, all) {
 		t.Errorf("the checks are %q", got)
 	}
 	if r.exit != min(len(want), 1) {

@@ -99,13 +99,19 @@ func cannotReach(chat *Chat, theirs waiting) {
 	chat.Expect(That("a refusal", func(l Look) bool { return l.Status != "" }), Closed, lacks(theirs.Text))
 }
 
-func TestConsole(t *testing.T) {
-	t.Parallel()
+func copyOfConsole(t *testing.T) string {
+	t.Helper()
 	dir := t.TempDir()
 	for _, name := range must(filepath.Glob(filepath.Join(Root(), "examples", "console", "*.*"))) {
 		check(t, os.WriteFile(filepath.Join(dir, filepath.Base(name)), []byte(read(name)), 0o600))
 	}
 	check(t, os.Symlink(filepath.Join(Root(), "examples", "console", "public"), filepath.Join(dir, "public")))
+	return dir
+}
+
+func TestConsole(t *testing.T) {
+	t.Parallel()
+	dir := copyOfConsole(t)
 	var example, root struct{ Dependencies, DevDependencies map[string]string }
 	check(t, json.Unmarshal([]byte(read(dir, "package.json")), &example))
 	check(t, json.Unmarshal([]byte(read(Root(), ".ci", "package.json")), &root))

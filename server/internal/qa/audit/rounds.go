@@ -41,7 +41,7 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		return slices.DeleteFunc(slices.Clone(t.events), func(e event) bool { return e.At <= t.opened.At })
 	}
 	r.meanwhile = &reaction{}
-	shot, drawn := false, t.now
+	shot := false
 	t.while(func() bool {
 		p := t.now.Prompt
 		if _, r.closed = first(t.events, closed); r.closed {
@@ -51,16 +51,14 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		if len(r.prompt.Allows) == 0 && len(p.Allows) > 0 && !restarted {
 			since, restarted = time.Now(), true
 		}
+		// A countdown may start late or start again, so each sight is compared with the last. In its
+		// first moments a prompt may still be sliding in.
+		if last := recent[len(recent)-1]; last.Ticks-t.opened.Tick >= second/2 {
+			r.countdown = cmp.Or(countdown(r.idle, last, t.now), r.countdown)
+		}
 		r.prompt, recent = p, append(recent[max(0, len(recent)-3):], t.now)
 		r.meanwhile.events = sinceOpened()
 		r.meanwhile.show(addedText(start, t.now), t.now.Ticks)
-		if t.now.Ticks-t.opened.Tick <= second/4 {
-			drawn = t.now
-		}
-		// A countdown may start late or start again, so each second is compared with the last.
-		if t.now.Ticks-drawn.Ticks >= second+second/8 {
-			r.countdown, drawn = cmp.Or(countdown(r.idle, drawn, t.now), r.countdown), t.now
-		}
 		rested := t.now.Ticks-t.opened.Tick > focusTime
 		if !shot && (rested || t.now.Focus.Kind == onDeny && len(p.Allows) > 0) {
 			shot = true
@@ -70,7 +68,6 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		return !rested || !self && time.Since(since) < wait
 	})
 	r.waited = time.Since(since)
-	r.countdown = cmp.Or(r.countdown, countdown(r.idle, start, recent[len(recent)-1]))
 	if r.closed {
 		r.after = t.watchReaction(recent[0])
 		r.after.events = sinceOpened()
