@@ -28,6 +28,10 @@ func (r *root) OnMount(ctx ui.Context) { r.ctx = ctx }
 func Run() error {
 	scope, w := ui.Window(), &widget.Widget{}
 	w.Model.DialogOnly, w.Model.Machine.State = scope.Get("dialogOnly").Truthy(), machine.Idle
+	if !w.Model.DialogOnly {
+		w.DialEarly(scope.Get("host").Get("ownerDocument"), scope.Get("server").String())
+	}
+	w.MountAside = mountAside
 
 	// go-app's own loop draws on a timer, about 10 ms after a change and 700 ms in a hidden tab.
 	// The test engine is the same without that loop, so a change can be drawn in the task that made it.
@@ -83,6 +87,24 @@ func Run() error {
 	scope.Set("style", view.Style())
 	<-closed
 	return nil
+}
+
+// aside is a view that is not in the page.
+type aside struct {
+	ui.Compo
+	view ui.UI
+}
+
+func (a *aside) Render() ui.UI { return a.view }
+
+// mountAside has an engine of its own draw a view. An engine takes the body that it finds as it loads.
+func mountAside(view ui.UI) {
+	document := ui.Window().Get("document")
+	shown, body := document.Get("body"), document.Call("createElement", "div")
+	body.Call("append", document.Call("createElement", "div"))
+	document.Set("body", body)
+	_ = ui.NewTestEngine().Load(&aside{view: view}) // if it failed, less would be compiled
+	document.Set("body", shown)
 }
 
 func calls(list ui.Value) []widget.Call {

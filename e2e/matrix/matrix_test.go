@@ -111,6 +111,7 @@ func TestKeyboard(t *testing.T) {
 				}
 			}
 			richEditor(t, browser, c.server)
+			behindALauncher(t, browser, c.server)
 		})
 	}
 }
@@ -125,6 +126,18 @@ func richEditor(t *testing.T, browser *desktop.Browser, server *drive.Server) {
 	page.Expect("cancelled", "Editor")
 	page.Key("b")
 	page.Until(`editor.textContent === "abc"`)
+}
+
+// behindALauncher checks that the loader notices a page that shows the chat or changes its colours.
+func behindALauncher(t *testing.T, browser *desktop.Browser, server *drive.Server) {
+	page := browser.Open(t, `<script type="module" src="`+server.URL+`/yourcall.js"></script>
+		<div id="box" style="visibility: hidden; --yourcall-background: #000"><yourcall-chat id="hidden" server="`+server.URL+`"></yourcall-chat></div>`)
+	const scheme = `getComputedStyle(root.querySelector(".yc")).colorScheme`
+	page.Until(`host?.shadowRoot && ` + scheme + ` === "dark" && !probe.sockets.length`)
+	page.Do(`box.style.visibility = ""`)
+	page.Until(`probe.look(0).connected`)
+	page.Do(`box.style.setProperty("--yourcall-background", "#fff")`)
+	page.Until(scheme + ` === "light"`)
 }
 
 type chat struct {

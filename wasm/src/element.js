@@ -212,7 +212,7 @@ export class YourcallChat extends Base {
       const run = await instantiate(this, false, () => fail("load.crashed"));
       for (let composed; composed !== shell.composed; ) await (composed = shell.composed);
       if (this.#mount !== mount) return;
-      const api = (this.#api = replaceKeepingDraft(root, run));
+      const api = (this.#api = replaceKeepingDraft(root, () => run(this.#address())));
       this.#shell = undefined;
       this.#sendTools();
       this.#configure();

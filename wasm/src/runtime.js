@@ -25,11 +25,11 @@ export function compile() {
 
 /**
  * Prepares a Go program. The function that it returns starts it, which replaces the first element in the
- * host's shadow root at once.
+ * host's shadow root at once, and for a chat opens a socket to the server that it is given.
  * @param {HTMLElement} host
  * @param {boolean} dialogOnly whether to draw the dialog with no chat
  * @param {() => void} onExit called when the program exits, for whatever reason
- * @returns {Promise<() => API>}
+ * @returns {Promise<(server?: string) => API>}
  */
 export async function instantiate(host, dialogOnly, onExit) {
   const module = await compile();
@@ -45,7 +45,8 @@ export async function instantiate(host, dialogOnly, onExit) {
   };
   const go = newGo(scope);
   const instance = await WebAssembly.instantiate(module, go.importObject);
-  return () => {
+  return (server) => {
+    scope.server = server;
     go.run(instance).catch(console.error).then(() => {
       // A timer or callback that outlives the program would throw "Go program has already exited".
       go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));

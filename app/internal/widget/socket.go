@@ -30,6 +30,8 @@ type socket struct {
 	deliver func(wire.Event)
 	post    func(machine.Event)
 
+	// onHello is called when a Hello has left.
+	onHello func()
 	// noteUser sees each event first, and reports whether it has replaced this socket.
 	noteUser func(wire.Event) bool
 	// onConnect gets each connection's first snapshot, in place of deliver. onDisconnect follows when that
@@ -55,15 +57,24 @@ type socket struct {
 
 func (s *socket) base() string { return strings.TrimRight(s.server, "/") }
 
-func (s *socket) dial() {
-	opened := attempt(func() {
+// openSocket returns nil if the server's address cannot be used.
+func openSocket(document ui.Value, server string) (conn ui.Value) {
+	window, page := document.Get("defaultView"), document.Get("baseURI")
+	attempt(func() {
 		// Checked as given: without its slashes, a bare "http://" would mean the page's own origin.
-		s.window.Get("URL").New(s.server, s.document.Get("baseURI"))
-		address := s.window.Get("URL").New(s.base()+"/ws", s.document.Get("baseURI"))
+		window.Get("URL").New(server, page)
+		address := window.Get("URL").New(strings.TrimRight(server, "/")+"/ws", page)
 		address.Set("protocol", strings.Replace(address.Get("protocol").String(), "http", "ws", 1))
-		s.conn = s.window.Get("WebSocket").New(address.Get("href"))
+		conn = window.Get("WebSocket").New(address.Get("href"))
 	})
-	if !opened {
+	return conn
+}
+
+func (s *socket) dial() {
+	if s.conn == nil { // the first may have been opened early
+		s.conn = openSocket(s.document, s.server)
+	}
+	if s.conn == nil {
 		s.fail(words.New("link.address", "server", s.server), true)
 		return
 	}
@@ -71,6 +82,7 @@ func (s *socket) dial() {
 		s.cancel(s.timer)
 		s.watchForSilence()
 		s.write(wire.Request{Type: wire.Hello, Version: wire.Version, Conversation: s.conversation, Token: s.token, Pages: true})
+		s.onHello()
 	})
 	s.handle("onmessage", func(event ui.Value) { s.receive(event.Get("data").String()) })
 	s.handle("onclose", func(ui.Value) { s.dropped() })

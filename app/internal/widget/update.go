@@ -68,10 +68,16 @@ func (w *Widget) receive(event wire.Event) {
 	}
 	asks := event.State != nil && event.State.Phase == wire.AwaitingConfirm || event.Type == wire.Rejected
 	w.post(machine.Received{Event: event, Typing: asks && !m.DialogOnly && w.composer.wouldInterrupt()})
-	if !w.drawing.warmedUp && m.Machine.State == machine.Streaming {
-		// The wait for a model's first token is time to spare.
-		w.drawing.warmedUp = true
-		w.page.after(0, m.WarmUp)
+}
+
+// warmUp runs once, in the first wait for the server's answer, which is time to spare.
+func (w *Widget) warmUp() {
+	if w.drawing.warmedUp {
+		return
+	}
+	w.drawing.warmedUp = true
+	if sample := w.Model.WarmUp(); w.MountAside != nil {
+		w.MountAside(sample)
 	}
 }
 

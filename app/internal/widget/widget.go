@@ -59,6 +59,11 @@ type env struct {
 // Widget is one chat, or one dialog used alone.
 type Widget struct {
 	Model view.Model
+	// MountAside, if set, makes the elements of a view without putting them in the page.
+	MountAside func(ui.UI)
+
+	// early is the socket that DialEarly opened, until the first connection takes it.
+	early ui.Value
 
 	page      *page
 	config    Config
@@ -129,6 +134,10 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	handleLinks(e, w.events, func() string { return w.config.Links })
 	handleEntries(e, controls, w.prose, w.pages)
 }
+
+// DialEarly opens a socket before Start, so that its handshake and the first draw take place together.
+// Configure must follow in the same task, with the same server.
+func (w *Widget) DialEarly(document ui.Value, server string) { w.early = openSocket(document, server) }
 
 // AdoptStyle adds the widget's style sheet to the page, until Close. In the element, the loader does
 // that instead.
@@ -247,10 +256,10 @@ func (w *Widget) connect(conversation string) {
 	}
 	changed := conversation != w.Model.Conversation
 	s := &socket{
-		page: w.page, server: w.config.Server, token: w.config.Token, conversation: conversation,
+		page: w.page, server: w.config.Server, token: w.config.Token, conversation: conversation, conn: w.early, onHello: w.warmUp,
 		noteUser: w.noteUser, deliver: w.receive, post: w.post, onConnect: w.connected, onDisconnect: w.tools.disconnected,
 	}
-	w.link, w.Model.Conversation = s, conversation
+	w.link, w.Model.Conversation, w.early = s, conversation, nil
 	s.dial()
 	if changed {
 		w.events.fire("conversation", map[string]any{"id": conversation})
