@@ -133,7 +133,7 @@ func behindALauncher(t *testing.T, browser *desktop.Browser, server *drive.Serve
 	page := browser.Open(t, `<script type="module" src="`+server.URL+`/yourcall.js"></script>
 		<div id="box" style="visibility: hidden; --yourcall-background: #000"><yourcall-chat id="hidden" server="`+server.URL+`"></yourcall-chat></div>`)
 	const scheme = `getComputedStyle(root.querySelector(".yc")).colorScheme`
-	page.Until(`host?.shadowRoot && ` + scheme + ` === "dark" && !probe.sockets.length`)
+	page.Until(`host?.shadowRoot && ` + scheme + ` === "dark" && !host.conversation`)
 	page.Do(`box.style.visibility = ""`)
 	page.Until(`probe.look(0).connected`)
 	page.Do(`box.style.setProperty("--yourcall-background", "#fff")`)
