@@ -96,7 +96,7 @@ func TestTheManifestTypesAndReferenceAgreeWithTheElement(t *testing.T) {
 	same(t, "the manifest's parts", declared.CSSParts.names(), append(find(`"part"[,:] "([a-z -]+)"`, view+widget), find(`only\(.*?, "(\w+)"`, view)...))
 	same(t, "the types' exports", find(`export (?:class|function) (\w+)`, types), element.Exports)
 	same(t, "the types' attributes", find(`\n  "?([a-z-]+)"?\?:`, block("interface YourcallAttributes", types)), element.Attributes)
-	same(t, "the types' members", find(`\n  (?:readonly )?(\w+)[:(]`, block("class YourcallChat", types)), element.Members)
+	same(t, "the types' members", find(`\n  (?:readonly )?(\w+)[:(<]`, block("class YourcallChat", types)), element.Members)
 	same(t, "the types' events", find(`"(yourcall-\w+)"`, block("interface YourcallEventMap", types)), events)
 
 	union := func(name string) []string {
