@@ -90,7 +90,9 @@ func TestThreeServersBehindNginx(t *testing.T) {
 	config := scriptFile(t, fmt.Sprintf("{version: 1, database: %q, drain: 1m, workspace: %q, allow_shell: true, "+
 		"agent: {provider: openai, model: any, url: %q, consent: false}}", url, workspace, commandingAgent(t)))
 	addresses := []string{freeAddress(t), freeAddress(t), freeAddress(t)}
-	start := func(i int) process { return startServer(t, "--config", config, "--data", t.TempDir(), "--addr", addresses[i]) }
+	start := func(i int) process {
+		return startServer(t, "--config", config, "--data", t.TempDir(), "--addr", addresses[i])
+	}
 	servers := []process{start(0), start(1), start(2)}
 	count := func(query string) (n int) {
 		conn, err := pgx.Connect(t.Context(), url)

@@ -123,11 +123,11 @@ func TestReplicas(t *testing.T) {
 		},
 		"a running call is left alone while its server's lease holds": func(c *cluster) {
 			c.proposing(plods).allow(wire.Once)
-			there := c.on(1).open().expectLines("allowed running")
+			c.on(1).open().expectLines("allowed running")
 			c.beat()
 			c.pool.Close()
 			c.pool = nil
-			there = c.open().expectLines("allowed running")
+			there := c.open().expectLines("allowed running")
 			there.after(time.Second).expectLines("allowed done")
 			c.expectRuns(plods)
 		},
