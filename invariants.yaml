@@ -267,6 +267,18 @@
   rationale: A socket outlives the sign-in that opened it.
   test: server/cmd/yourcall/app_test.go:TestASignInThatHasEndedStartsNothing
 
+- id: a-page-tool-stands-in-for-no-other
+  file: server/internal/gate/page.go
+  pattern: 'b\.page != nil && !remote && !b\.rules\.knows\(name\)'
+  rationale: A page could otherwise declare that a backend's or the server's tool only reads.
+  test: server/internal/runner/page_test.go:TestAPagesDeclarationWeakensNothing
+
+- id: a-pages-permission-is-its-own
+  file: server/internal/tool/page/declare.go
+  pattern: 'digest\.Parts\("page", t\.origin, string\(wire\.Marshal\(d\)\)\)'
+  rationale: A permission for one site's tool would otherwise run another site's, or a changed one, of that name.
+  test: server/internal/runner/page_test.go:TestAPagesPermissionIsTiedToItsOriginAndDeclaration
+
 - id: a-description-never-answers
   file: server/internal/gate/rules.go
   pattern: 'd\.RequiresConfirmation = new\(true\)'

@@ -162,11 +162,11 @@ func relay(t *testing.T) (address string, leadTo func(server string)) {
 }
 
 // behind starts a page and then its server, and opens the page.
-func behind(t *testing.T, page func(server string) (origin string)) (*Chat, *Server) {
+func behind(t *testing.T, page func(server string) (origin string), args ...string) (*Chat, *Server) {
 	t.Helper()
 	early, leadTo := relay(t)
 	address := page(early)
-	server := Serve(t, "--allow-origin", address)
+	server := Serve(t, append(args, "--allow-origin", address)...)
 	leadTo(server.URL)
 	return Open(t, address+"/"), server
 }

@@ -80,9 +80,10 @@ func TestGoApp(t *testing.T) {
 	check(t, os.CopyFS(dir, os.DirFS(source)))
 	run(t, with(command(source, "go", "build", "-trimpath", "-buildvcs=false", "-o", filepath.Join(dir, "web", "app.wasm")), "GOOS=js", "GOARCH=wasm"))
 	run(t, command(source, "go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "serve")))
-	chat, server := behind(t, func(server string) string {
+	page := func(server string) string {
 		return start(t, command(dir, "./serve", "-addr", "127.0.0.1:0", "-server", server))
-	})
+	}
+	chat, server := behind(t, page)
 	denyThenAllow(t, chat, server.Workspace)
 	pageSays(chat, "Calls allowed: 1")
 
@@ -96,6 +97,14 @@ func TestGoApp(t *testing.T) {
 	chat.Expect(FocusOn("Deny"), Titled("Read config/dev.env?"))
 	chat.Press(Escape)
 	chat.Expect(State("cancelled"), FocusOn("Ask for help"), Draft("unsent"))
+
+	chat, _ = behind(t, page, "--scenario", Script(t, "steps: [{calls: [{tool: show_note, arguments: {text: Back at noon.}}]}]"))
+	chat.TabTo("Message")
+	chat.Send("go")
+	chat.Expect(Titled("Show a note?"))
+	chat.Allow("Allow")
+	chat.Expect(State("idle"), InTranscript("The note is shown."))
+	chat.Until(`document.querySelectorAll("main > p")[1].textContent === "Back at noon."`)
 
 	chat.Run(`document.documentElement.lang = "de"`)
 	chat.ChooseAbove("Show or hide the chat")

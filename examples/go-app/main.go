@@ -3,6 +3,8 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
@@ -12,6 +14,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	yourcall "github.com/yourcall/yourcall/app"
+	"github.com/yourcall/yourcall/app/wire"
 )
 
 type support struct {
@@ -19,17 +22,38 @@ type support struct {
 	chat    *yourcall.Chat
 	hidden  bool
 	allowed int
+	tools   []yourcall.Tool
+	note    string
+}
+
+// OnMount offers the agent a tool that this page runs.
+func (s *support) OnMount(ctx app.Context) {
+	s.tools = []yourcall.Tool{{
+		PageTool: wire.PageTool{
+			Name: "show_note", Description: "Shows a note in the page.", Effect: wire.Changes, Sentence: "Show a note",
+			InputSchema: json.RawMessage(`{"type": "object", "properties": {"text": {"type": "string"}}}`),
+		},
+		Execute: func(_ context.Context, arguments json.RawMessage) (string, error) {
+			var note struct{ Text string }
+			if err := json.Unmarshal(arguments, &note); err != nil {
+				return "", err
+			}
+			ctx.Dispatch(func(app.Context) { s.note = note.Text })
+			return "The note is shown.", nil
+		},
+	}}
 }
 
 func (s *support) Render() app.UI {
 	return app.Main().On("yourcall-decision", s.count).Body(
 		app.H1().Text("Support"),
 		app.P().Textf("Calls allowed: %d", s.allowed),
+		app.P().Text(s.note),
 		app.Button().Text("Show or hide the chat").OnClick(func(app.Context, app.Event) { s.hidden = !s.hidden }),
 		app.Button().Text("Ask for help").OnClick(func(app.Context, app.Event) { s.chat.Send("Why won't the dev server start?") }),
 		// The wrapper keeps the chat in its place: go-app matches children by position.
 		app.Div().Body(app.If(!s.hidden, func() app.UI {
-			return &yourcall.Chat{Server: app.Getenv("YOURCALL"), AgentName: "Shop assistant", Ref: &s.chat}
+			return &yourcall.Chat{Server: app.Getenv("YOURCALL"), AgentName: "Shop assistant", Tools: s.tools, Ref: &s.chat}
 		})),
 	)
 }

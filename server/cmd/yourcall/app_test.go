@@ -158,9 +158,23 @@ func TestOnlyAClearAnswerOfTheSignInServiceAdmits(t *testing.T) {
 		"a broken reply": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, true},
 	} {
 		a.signInBy(c.service)
-		if event, _ := a.dial("anna", "hers").Next(); event.Type != wire.Refused || event.Temporary != c.temporary {
+		// A new chat, which would admit any user at all.
+		if event, _ := a.dial("anna", "new").Next(); event.Type != wire.Refused || event.Temporary != c.temporary {
 			t.Errorf("%s: got %+v", name, event)
 		}
+	}
+	a.signInBy(byCookie)
+	if event, _ := wiretest.Dial(t, a.server.url, nil, "new", "anna\n").Next(); event.Type != wire.Refused || event.Temporary {
+		t.Errorf("a token that no header can hold: got %+v", event)
+	}
+}
+
+func TestASignInServiceThatNeverAnswersAdmitsNobody(t *testing.T) {
+	t.Parallel()
+	a := startApp(t, "")
+	a.signInBy(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	if event, _ := a.dial("anna", "new").Next(); event.Type != wire.Refused || !event.Temporary {
+		t.Errorf("got %+v", event)
 	}
 }
 
@@ -176,6 +190,8 @@ func TestASignInThatHasEndedStartsNothing(t *testing.T) {
 		{answering(503, ""), func(c *wiretest.Client) wire.Request { return c.Allow(wire.Once) }, "signin.unavailable"},
 		{answering(401, ""), func(*wiretest.Client) wire.Request { return wire.Request{Type: wire.Send, Text: "more"} }, "signin.ended"},
 		{answering(401, ""), func(c *wiretest.Client) wire.Request { return c.Deny("Try another way.") }, "signin.ended"},
+		{answering(401, ""), func(*wiretest.Client) wire.Request { return wire.Request{Type: wire.WantConversations} }, "signin.ended"},
+		{answering(401, ""), func(*wiretest.Client) wire.Request { return wire.Request{Type: wire.WantSource} }, "signin.ended"},
 	} {
 		a.signInBy(byCookie)
 		chat := a.asking(fmt.Sprint(i))
@@ -183,6 +199,11 @@ func TestASignInThatHasEndedStartsNothing(t *testing.T) {
 		chat.Post(c.request(chat))
 		if got := chat.Await(wire.Rejected).Problem.Key; got != c.want || len(a.received()) != i+1 {
 			t.Errorf("case %d: got %s, and the backend has had %d requests", i, got, len(a.received()))
+		}
+		if c.want == "signin.ended" {
+			if event, open := chat.Next(); open {
+				t.Errorf("case %d: the socket went on to get %+v", i, event)
+			}
 		}
 	}
 }

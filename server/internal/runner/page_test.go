@@ -3,6 +3,7 @@ package runner
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -129,8 +130,9 @@ func TestAPagesPermissionIsTiedToItsOriginAndDeclaration(t *testing.T) {
 		reworded := pin
 		reworded.Sentence = "Look at {to}"
 		w.pinning(reworded).expectPhase(wire.AwaitingConfirm)
-		w.origin = "https://other.example"
-		w.pinning(pin).expectPhase(wire.AwaitingConfirm)
+		for _, w.origin = range []string{"https://other.example", "http://app.example"} {
+			w.pinning(pin).expectPhase(wire.AwaitingConfirm)
+		}
 	})
 }
 
@@ -157,6 +159,19 @@ func TestAPagesDeclarationWeakensNothing(t *testing.T) {
 		chat := w.proposing(pinA).register(pin).edit(`{"to":"b"}`).allow(wire.Once).expectLines("allowed not_run")
 		w.equal("runs", len(chat.told(wire.RunCall)), 0)
 	})
+	inWorld(t, "not a tool that the operator has disabled", func(w *world) {
+		w.config.Descriptions = map[string]tool.Description{"pin": {Disabled: true}}
+		chat := w.pinning(readPin)
+		offered := slices.ContainsFunc(w.requests[0].Tools, func(t source.Tool) bool { return t.InPage })
+		w.equal("offered, and runs", []any{offered, len(chat.told(wire.RunCall))}, []any{false, 0})
+	})
+	inWorld(t, "not a server's tool that arrives late", func(w *world) {
+		late := w.await()
+		w.agent(calls(writeA))
+		chat := w.open().register(wire.PageTool{Name: late.Name, Effect: wire.Reads})
+		w.arrive(late)
+		w.equal("effect", chat.send("go").expectPhase(wire.AwaitingConfirm).call(0).Effect, late.Effect)
+	})
 	inWorld(t, "not another chat's", func(w *world) {
 		w.openAs("bob", "his").register(readPin)
 		w.equal("effect", w.proposing(pinA).expectPhase(wire.AwaitingConfirm).call(0).Effect, wire.Undeclared)
@@ -171,6 +186,7 @@ func TestABadDeclarationIsRefusedWithItsCause(t *testing.T) {
 		"a name is 1 to 64":                   {{Name: "a b"}},
 		"its schema cannot be used":           {{Name: "a", InputSchema: json.RawMessage(`{"type":5}`)}},
 		"cannot use $ref":                     {{Name: "a", InputSchema: json.RawMessage(`{"allOf":[{"\u0024ref" : "#"}]}`)}},
+		"take 256 KB in all":                  {{Name: "a", Description: strings.Repeat("x", wire.MaxPageToolBytes)}},
 		"may have 64 tools":                   make([]wire.PageTool, wire.MaxPageTools+1),
 	} {
 		inWorld(t, cause, func(w *world) {
@@ -186,8 +202,9 @@ func TestTheAgentLearnsOfToolsThatAPageRegistersDuringATurn(t *testing.T) {
 	play(t, func(w *world) {
 		chat := w.pinning(readPin)
 		call := chat.told(wire.RunCall)[0].ID
+		chat.register(wire.PageTool{Name: "of_the_next_view"})
 		w.open().register(wire.PageTool{Name: "of_another_tab"})
-		chat.register(wire.PageTool{Name: "of_the_next_view"}).finish(call, "", false)
+		chat.finish(call, "", false)
 		tools := slices.DeleteFunc(slices.Clone(w.requests[1].Tools), func(t source.Tool) bool { return !t.InPage })
 		w.equal("offered", []any{len(tools), tools[0].Name}, []any{1, "of_the_next_view"})
 	})

@@ -49,7 +49,11 @@ func (v Value) Text() string {
 	if !v.Present() {
 		return ""
 	}
-	if v.node.Kind != yaml.ScalarNode || v.node.Tag == "!!null" {
+	if v.node.Tag == "!!null" {
+		v.Fail("%s is empty; give it a value, or leave it out", v.Key)
+		return ""
+	}
+	if v.node.Kind != yaml.ScalarNode {
 		v.Fail(`%s needs a single value; put text that begins with "{" or "[" in quotes`, v.Key)
 		return ""
 	}

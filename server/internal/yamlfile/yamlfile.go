@@ -40,12 +40,7 @@ func Open(path string, environment func(name string) (string, bool)) (*File, err
 		case errors.Is(err, io.EOF):
 			return f, nil
 		case err != nil:
-			where := path
-			if match := parserError.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
-				where += ":" + match[1]
-			}
-			return nil, fmt.Errorf(`%s: %s; save it as UTF-8, indent with spaces, and quote text that holds ": " or "{"`,
-				where, parserError.ReplaceAllString(err.Error(), ""))
+			return nil, explain(path, text, err)
 		case len(document.Content) == 0 || document.Content[0].Tag == "!!null":
 		case f.Root.node != nil:
 			return nil, fmt.Errorf("%s:%d: a second YAML document begins; keep one in a file", path, document.Line)
@@ -53,6 +48,25 @@ func Open(path string, environment func(name string) (string, bool)) (*File, err
 			f.Root = Value{Key: "the file", file: f, node: document.Content[0], line: document.Content[0].Line}
 		}
 	}
+}
+
+// pasted is what text that was copied from a web page or a chat brings along.
+var pasted = regexp.MustCompile("(?m)^```|(?:^ *|:)\u00a0")
+
+// explain rewords the parser's error, which seldom names the cause.
+func explain(path string, text []byte, err error) error {
+	if at := pasted.FindIndex(text); at != nil {
+		advice := "it has a no-break space; type a plain one"
+		if text[at[0]] == '`' {
+			advice = "it has a Markdown fence; delete that line, and the one that closes it"
+		}
+		return fmt.Errorf("%s:%d: %s", path, 1+bytes.Count(text[:at[0]], []byte("\n")), advice)
+	}
+	if match := parserError.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+		path += ":" + match[1]
+	}
+	return fmt.Errorf(`%s: %s; save it as UTF-8, indent with spaces, and quote text that holds ": " or "{"`,
+		path, parserError.ReplaceAllString(err.Error(), ""))
 }
 
 // Err returns the first fault that was found, with its path and line.
