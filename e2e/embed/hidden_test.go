@@ -50,6 +50,7 @@ func TestAHiddenChatWithMessagesLoadsAndAnnouncesItsQuestion(t *testing.T) {
 	h.Expect(State("awaiting_review"), Closed)
 	h.Run(`host.stop()`)
 	h.Expect(State("cancelled"))
+	h.Until(`!Object.keys(sessionStorage).some(key => key.endsWith("refusals"))`)
 	h.Reload()
 	h.Expect(InTranscript("Tool skipped"))
 
