@@ -13,6 +13,8 @@ const (
 	popIsolate         = "\u2069"
 )
 
+const rightToLeftMark = "\u200f"
+
 var withoutIsolates = strings.NewReplacer(leftToRightIsolate, "", popIsolate, "")
 
 // rightToLeft covers the blocks from Hebrew to Arabic Extended-A.

@@ -170,6 +170,10 @@ func (c Catalogue) say(p Phrase, isolate bool) string {
 			if value, ok = c.say(part, isolate), true; part.Key != moneyKey && value != part.Text {
 				return value, true // a translated part has isolated its own values
 			}
+			if part.Key == moneyKey && !strings.ContainsFunc(form, rightToLeft) {
+				// Arabic's money comes with marks, which would turn an untranslated sentence round.
+				value = strings.ReplaceAll(value, rightToLeftMark, "")
+			}
 		} else if !ok && err == nil {
 			return c.inWords(name, count)
 		}

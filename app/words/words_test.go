@@ -67,3 +67,11 @@ func TestOfKeepsWordsThatWereAddedToAPhrase(t *testing.T) {
 		t.Errorf("got %#v and %#v", same, more)
 	}
 }
+
+func TestArabicMoneyDoesNotTurnAnEnglishSentenceRound(t *testing.T) {
+	arabic := Catalogue{Language: "ar", Money: func(string, string) string { return "\u200f49.99 US$" }}
+	refund := Phrase{In: map[string]string{"en": "Refund {amount} now"}, Parts: map[string]Phrase{"amount": Money("49.99", "USD")}}
+	if got := arabic.Say(refund); got != "Refund 49.99 US$ now" {
+		t.Errorf("got %+q", got)
+	}
+}
