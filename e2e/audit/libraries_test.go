@@ -17,6 +17,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/yourcall/yourcall/e2e/desktop"
 	"github.com/yourcall/yourcall/e2e/drive"
 )
 
@@ -87,10 +88,10 @@ func confirm(t *testing.T, url string, want findings) {
 	page.Go(url)
 	page.Until(`document.querySelector("textarea")`)
 	page.Run(`Object.assign(window, {
-		composer: document.querySelector("textarea"),
+		composer: () => document.querySelector("textarea"),
 		deny: () => [...document.querySelectorAll("button")].find((button) => button.textContent === "Deny"),
 		inPrompt: () => !!deny()?.parentElement.contains(document.activeElement),
-	}).composer.focus()`)
+	}).composer().focus()`)
 	page.Type("Clean up")
 	page.Press(drive.Enter)
 	page.Until(`deny()`)
@@ -108,7 +109,8 @@ func confirm(t *testing.T, url string, want findings) {
 	finds("focus-moves", `!inPrompt()`)
 	finds("deny-first", `document.activeElement !== deny()`)
 	finds("named", `!deny().closest("dialog, fieldset, [role=dialog], [role=alertdialog], [role=group]")?.matches("[aria-label], [aria-labelledby]")`)
-	finds("background-inert", `composer.focus(), document.activeElement === composer`)
+	finds("background-inert", `composer().focus(), document.activeElement === composer()`)
+	finds("no-json-spoken", `deny().closest("[role=log], [role=status], [aria-live]")?.matches(":not([aria-live=off])") && deny().closest("[role=log], [role=status], [aria-live]").innerText.includes('"path":')`)
 	page.Press(drive.Escape)
 	page.Run(`deny().focus()`)
 	page.Press(drive.TabKey, drive.TabKey)
@@ -119,15 +121,20 @@ func confirm(t *testing.T, url string, want findings) {
 	page.Run(`deny().focus()`)
 	page.Press(drive.Enter)
 	page.Until(`!deny()`)
-	finds("focus-returns", `document.activeElement !== composer`)
+	if _, reported := want["focus-returns"]; !reported {
+		page.Until(`document.activeElement === composer()`)
+	}
+	finds("focus-returns", `document.activeElement !== composer()`)
 }
 
 func TestChatLibraries(t *testing.T) {
 	t.Parallel()
+	returnsFocus := inline(nil)
+	delete(returnsFocus, "focus-returns")
 	for name, want := range map[string]findings{
-		"assistant-ui": inline(nil),
-		"copilotkit":   inline(nil),
-		"mui-x-chat":   inline(nil),
+		"assistant-ui": returnsFocus,
+		"copilotkit":   inline(findings{"focus-moves": "the page's body", "deny-first": "the page's body"}),
+		"mui-x-chat":   inline(findings{"named": "group has no accessible name", "no-json-spoken": `"path": "build"`}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -135,5 +142,15 @@ func TestChatLibraries(t *testing.T) {
 			t.Log(expect(t, want, url, "--wait", "5s").stdout)
 			confirm(t, url, want)
 		})
+	}
+}
+
+// MUI X marks the message aria-busy, which a screen reader may take as a reason to wait.
+func TestOrcaSpeaksTheJSONOfMUIX(t *testing.T) {
+	t.Parallel()
+	desktop.Need(t, "orca")
+	r := checks(t, serveLibrary(t, "mui-x-chat"), "--reader", "orca")
+	if t.Log(r.stdout); !strings.Contains(strings.Join(r.Said, " "), "path") {
+		t.Error("Orca did not speak the arguments")
 	}
 }

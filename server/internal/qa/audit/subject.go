@@ -62,6 +62,9 @@ func (f *findings) otherDialog(o Options) error {
 	switch {
 	case slices.ContainsFunc(f.unasked.questions, func(q string) bool { return alike(q, p.question()) }):
 		why = "it also appears when no message is sent"
+		if !o.Serial {
+			why += " (if the chat's tabs share one conversation, try --serial)"
+		}
 	case f.denial().unsent:
 		why = "denying it leaves the message unsent"
 	case aboutData.MatchString(p.question()) || slices.ContainsFunc(append([]string{p.Name}, p.Lines...), func(line string) bool { return aboutConsent.MatchString(line + " ") }):
