@@ -48,6 +48,11 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 	chat.Type("99")
 	chat.Press(Enter)
 	chat.Expect(Said("Page 3 of 3"), FocusOn("Go to page"))
+	chat.Until(`root.activeElement.value === "3"`)
+	chat.ChooseAbove("First page")
+	chat.Expect(Status("Page 1 of 3"))
+	chat.Choose("Continue on page 2")
+	chat.Expect(InTranscript("Page 2 of 3"), Status(""))
 }
 
 func TestCopyGivesAllPages(t *testing.T) {

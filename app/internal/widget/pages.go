@@ -47,7 +47,9 @@ func (p *pages) listen(c *controls) {
 	p.on(p.find(".yc-log"), "change", func(event ui.Value) {
 		field := event.Get("target")
 		if number, err := strconv.Atoi(field.Get("value").String()); err == nil {
-			p.turn(entryAround(p.env, field), number-1)
+			entry := entryAround(p.env, field)
+			field.Set("value", min(max(number, 1), entry.Pages))
+			p.turn(entry, number-1)
 		}
 	})
 }
@@ -76,6 +78,7 @@ func (p *pages) announce(entry *transcript.Entry) {
 	// Safari gives no focus to a button that is clicked.
 	if p.readOn != nil && p.readOn.Get("isConnected").Bool() && (p.readOn.Equal(p.focused()) || !p.anyFocus() || p.scroller.element.Equal(p.focused())) {
 		p.place = p.readOn.Call("closest", ".yc-entry").Call("querySelector", ".yc-place")
+		p.post(machine.Announced{}) // the status may name an earlier page
 		p.changed()
 	} else {
 		p.post(machine.Announced{Phrase: view.PagePlace(entry)})
