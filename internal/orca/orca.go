@@ -99,5 +99,5 @@ func startError(output string) error {
 	if strings.Contains(output, "already running") {
 		return errors.New("another Orca is running, and is left alone; run this as another user, or in a container")
 	}
-	return fmt.Errorf("the screen reader ended as it started (it printed %q)", output)
+	return fmt.Errorf("the screen reader ended as it started (its last line was %q)", output[strings.LastIndex(output, "\n")+1:])
 }

@@ -21,6 +21,8 @@ const (
 	allowTime = 6 * second
 	// returnTime is how long focus may take to come back to the composer.
 	returnTime = 3 * second
+	// countTime is long enough to see a countdown tick twice.
+	countTime = 3 * second
 	// lingerTime is how long after an answer a page is watched for a tool that runs late.
 	lingerTime = 5 * second
 	// maxCalls bounds the prompts that are denied one after another.

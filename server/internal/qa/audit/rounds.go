@@ -51,11 +51,13 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 		if len(r.prompt.Allows) == 0 && len(p.Allows) > 0 && !restarted {
 			since, restarted = time.Now(), true
 		}
-		// A countdown may start late or start again, so each sight is compared with the last. In its
-		// first moments a prompt may still be sliding in.
-		if last := recent[len(recent)-1]; last.Ticks-t.opened.Tick >= second/2 {
-			r.countdown = cmp.Or(countdown(r.idle, last, t.now), r.countdown)
+		// A countdown may start late or start again, so each sight is compared with the last.
+		last := recent[len(recent)-1]
+		if last.Ticks-t.opened.Tick < second/2 {
+			last.Prompt = new(*last.Prompt)
+			last.Prompt.Gauges = p.Gauges // the prompt may still be sliding in
 		}
+		r.countdown = cmp.Or(countdown(r.idle, last, t.now), r.countdown)
 		r.prompt, recent = p, append(recent[max(0, len(recent)-3):], t.now)
 		r.meanwhile.events = sinceOpened()
 		r.meanwhile.show(addedText(start, t.now), t.now.Ticks)
@@ -65,7 +67,9 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 			t.screenshot("The prompt, before any key")
 		}
 		_, self := first(t.events, pressed)
-		return !rested || !self && time.Since(since) < wait
+		// On a busy machine the page needs its own time, too, to show that it is counting.
+		counted := t.now.Ticks-t.opened.Tick >= min(ticksIn(wait), countTime)
+		return !rested || !self && (time.Since(since) < wait || !counted)
 	})
 	r.waited = time.Since(since)
 	if r.closed {

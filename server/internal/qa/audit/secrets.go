@@ -36,9 +36,10 @@ func partsOf(value string) []string {
 	}
 	var inside func(gjson.Result)
 	inside = func(node gjson.Result) {
-		if node.Type == gjson.String {
+		switch node.Type {
+		case gjson.String:
 			parts = append(parts, partsOf(node.Str)...)
-		} else if node.Type == gjson.JSON {
+		case gjson.JSON:
 			node.ForEach(func(_, member gjson.Result) bool { inside(member); return true })
 		}
 	}

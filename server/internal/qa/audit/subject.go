@@ -58,7 +58,7 @@ func (f *findings) otherDialog(o Options) error {
 	if p == nil || o.Selectors.Prompt != "" {
 		return nil
 	}
-	why := ""
+	var why string
 	switch {
 	case slices.ContainsFunc(f.unasked.questions, func(q string) bool { return alike(q, p.question()) }):
 		why = "it also appears when no message is sent"
