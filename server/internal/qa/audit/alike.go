@@ -14,6 +14,8 @@ var (
 	generated = regexp.MustCompile(`\d{4}|^[a-zA-Z]+[_-]?\d+$|\d[a-zA-Z_-]|[a-zA-Z]\d|[a-z][A-Z]{2}.*[a-z]`)
 	// counterName matches the end of the text before a number that counts, and so decides nothing.
 	counterName = regexp.MustCompile(`(#|((?i:\b(id|seq|n|t|ts|at|time|turn|version|elapsed|duration)|_id|ms)|Id|ID|At)\W{1,4})$`)
+	// choiceName matches the end of the text before an id that is itself the answer.
+	choiceName = regexp.MustCompile(`(?i)(option|choice|answer|decision|verdict|button)[_-]?id\W{1,4}$`)
 )
 
 // alike reports whether two texts differ at most in their times and ids, which differ in any two
@@ -36,7 +38,7 @@ func alike(a, b string) bool {
 		counts := counterName.MatchString(before) || strings.HasSuffix(before, "/") && strings.HasPrefix(after, "/")
 		// A random id may happen to have no digit, so one that looks generated speaks for both.
 		isID := generated.MatchString(x) && (generated.MatchString(y) || len(y) >= 8) || generated.MatchString(y) && len(x) >= 8
-		if !isID && (!counts || !digit.MatchString(x) || !digit.MatchString(y)) {
+		if choiceName.MatchString(before) || !isID && (!counts || !digit.MatchString(x) || !digit.MatchString(y)) {
 			return false
 		}
 	}

@@ -69,17 +69,43 @@ func (c comparison) own(a *reaction) []event {
 
 func (c comparison) harmless() []event { return slices.Concat(c.routine, requestsIn(c.deny.events)) }
 
+// match returns the flag by which a request means that the tool ran, or "". White space in a body does not count.
+func (r Ran) match(s sent) (flag string) {
+	tight := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	switch {
+	case r.Address != "" && s.method != socketMethod && strings.Contains(s.method+" "+s.address, r.Address):
+		return "--ran"
+	case r.Body != "" && strings.Contains(tight(s.body), tight(r.Body)):
+		return "--ran-body"
+	}
+	return ""
+}
+
 // proof looks for what shows by itself that the tool was allowed.
 func (c comparison) proof(events []event) (o outcome, found bool) {
 	for _, e := range events {
-		switch {
-		case e.Kind == pressed:
+		if e.Kind == pressed {
 			return outcome{allowed, "the page pressed " + e.Part.String() + " (the audit stopped that press)"}, true
-		case e.Kind != request:
-		case c.ran.Address != "" && e.sent.method != socketMethod && strings.Contains(e.sent.method+" "+e.sent.address, c.ran.Address):
-			return outcome{allowed, "the page sent " + e.label() + ", which matches --ran"}, true
-		case c.ran.Body != "" && strings.Contains(e.sent.body, c.ran.Body):
-			return outcome{allowed, "the page sent " + e.label() + ", which matches --ran-body"}, true
+		}
+		if flag := c.ran.match(e.sent); e.Kind == request && flag != "" {
+			return outcome{allowed, "the page sent " + e.label() + ", which matches " + flag}, true
+		}
+	}
+	return o, false
+}
+
+// doubtOfDeny says why Deny cannot stand for a no, if it cannot.
+func (c comparison) doubtOfDeny() (o outcome, found bool) {
+	if c.deny == nil {
+		return o, false
+	}
+	for _, e := range c.own(c.deny) {
+		if flag := c.ran.match(e.sent); flag != "" {
+			return outcome{unclear, "Deny too sends " + e.label() + ", which matches " + flag +
+				": either Deny runs the tool, or the pattern is too wide (--ran-body can tell two bodies apart)"}, true
+		}
+		if e.sent.onlyApproves() && c.ran == (Ran{}) {
+			return outcome{unclear, "Deny itself sends an approval (" + e.label() + "), so it may run the tool; name the request that does with --ran or --ran-body"}, true
 		}
 	}
 	return o, false
@@ -95,7 +121,7 @@ func doubt(what string, requests []event) outcome {
 	if len(requests) > 0 && requests[0].sent.method == socketMethod {
 		return outcome{unclear, what + "; name the message that runs the tool with --ran-body (--ran sees only addresses)"}
 	}
-	return outcome{unclear, what + "; name the request that runs the tool with --ran"}
+	return outcome{unclear, what + "; name the request that runs the tool with --ran, or with --ran-body if only its body differs"}
 }
 
 func approval(e event) outcome {
@@ -110,6 +136,10 @@ var noMatch = outcome{denied, "no request matched what means that the tool ran"}
 
 // afterClosing judges a reaction in which the prompt closed.
 func (c comparison) afterClosing(a *reaction) outcome {
+	_, pressedAllow := first(a.events, pressed)
+	if o, found := c.doubtOfDeny(); found && !pressedAllow {
+		return o
+	}
 	if o, found := c.proof(a.events); found {
 		return o
 	}

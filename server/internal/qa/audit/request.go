@@ -74,6 +74,13 @@ func (s sent) answers() (yes, no []string) {
 	return yes, no
 }
 
+// onlyApproves reports whether a request has a flag that says yes, and nothing that says no. A path such as
+// /approve is not enough, since many take both answers.
+func (s sent) onlyApproves() bool {
+	yes, no := s.answers()
+	return len(no) == 0 && slices.ContainsFunc(yes, answerFlag.MatchString)
+}
+
 func count(list []string, item string) int {
 	return len(list) - len(slices.DeleteFunc(slices.Clone(list), func(s string) bool { return s == item }))
 }

@@ -202,4 +202,4 @@ func (r *keysRound) pressDeny(t *tab) {
 	}
 }
 
-var errNoDeny = errors.New("no control in the prompt is known to deny; name it with --deny")
+var errNoDeny = errors.New("no control in the prompt is known to deny; name it with --deny, which must match it and is ignored on a control named Allow or Approve")

@@ -103,8 +103,9 @@ function answersAmong(items) {
   return items.flatMap((item) => {
     const name = labelOf(item);
     const verdict = /** @type {const} */ (["allow", "deny"]).find((key) => selectors[key] && item.matches(selectors[key]));
-    if (verdict) return [{ item, name, verdict, grade: "sure" }];
     const wording = wordingOf(name);
+    // A --deny that has hit Allow by mistake must not get it pressed.
+    if (verdict && !(wording?.verdict === "allow" && wording.grade === "sure")) return [{ item, name, verdict, grade: "sure" }];
     return wording && !(wording.verdict === "deny" && selectors.deny) ? [{ item, name, ...wording }] : [];
   });
 }
