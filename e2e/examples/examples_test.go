@@ -98,6 +98,12 @@ func TestGoApp(t *testing.T) {
 	chat.Press(Escape)
 	chat.Expect(State("cancelled"), FocusOn("Ask for help"), Draft("unsent"))
 
+	chat.Run(`document.documentElement.lang = "de"`)
+	chat.ChooseAbove("Show or hide the chat")
+	chat.Until(`!host`)
+	chat.Press(Enter)
+	chat.Expect(InTranscript("Einmal erlaubt · refund"))
+
 	chat, _ = behind(t, page, "--scenario", Script(t, "steps: [{calls: [{tool: show_note, arguments: {text: Back at noon.}}]}]"))
 	chat.TabTo("Message")
 	chat.Send("go")
@@ -105,12 +111,6 @@ func TestGoApp(t *testing.T) {
 	chat.Allow("Allow")
 	chat.Expect(State("idle"), InTranscript("The note is shown."))
 	chat.Until(`document.querySelectorAll("main > p")[1].textContent === "Back at noon."`)
-
-	chat.Run(`document.documentElement.lang = "de"`)
-	chat.ChooseAbove("Show or hide the chat")
-	chat.Until(`!host`)
-	chat.Press(Enter)
-	chat.Expect(InTranscript("Einmal erlaubt · refund"))
 }
 
 func TestUseChatAddsAtMostTenLines(t *testing.T) {
