@@ -10,7 +10,7 @@ import (
 func TestPastALimitThePersonIsToldAndKeepsTheirMessage(t *testing.T) {
 	t.Parallel()
 	script := Script(t, `steps: [{say: Hello.}]`)
-	server := Serve(t, "--config", Script(t, fmt.Sprintf("{version: 1, demo: true, agent: {scenario: %q}, limits: {storage: 2kB}}", script)))
+	server := Serve(t, "--config", Script(t, fmt.Sprintf("{version: 1, demo: true, agent: {scenario: %q}, limits: {storage_per_user: 2kB}}", script)))
 	chat := Open(t, server.URL)
 	chat.Expect(Connected)
 	chat.Send("short")

@@ -15,11 +15,11 @@ func readLimits(value yamlfile.Value) (limits server.Limits) {
 	if !value.Present() {
 		return limits
 	}
-	fields := value.Fields("messages_per_minute", "turns_at_once", "storage", "keep")
+	fields := value.Fields("messages_per_minute", "turns_at_once", "storage_per_user", "keep")
 	limits = server.Limits{
 		MessagesPerMinute: positive(fields.Get("messages_per_minute"), strconv.Atoi, "a whole number"),
 		TurnsAtOnce:       positive(fields.Get("turns_at_once"), strconv.Atoi, "a whole number"),
-		StorageBytes:      positive(fields.Get("storage"), parseSize, "a size with its unit, such as 50MB,"),
+		StorageBytes:      positive(fields.Get("storage_per_user"), parseSize, "a size with its unit, such as 50MB,"),
 		Keep:              positive(fields.Get("keep"), parseAge, "a time with its unit, such as 30d or 12h,"),
 	}
 	if keep := fields.Get("keep"); strings.HasSuffix(keep.Text(), "m") || limits.Keep > 0 && limits.Keep < time.Hour {

@@ -55,10 +55,10 @@ func TestLimitsInTheFile(t *testing.T) {
 		return parseOptions([]string{"--config", scriptFile(t, "version: 1\nagent: {scenario: read-env}\nlimits: {"+limits+"}")}, nil)
 	}
 	want := server.Limits{MessagesPerMinute: 20, TurnsAtOnce: 3, StorageBytes: 1_500_000, Keep: 90 * 24 * time.Hour}
-	if o, err := read("messages_per_minute: 20, turns_at_once: 3, storage: 1.5 MB, keep: 90d"); err != nil || o.limits != want {
+	if o, err := read("messages_per_minute: 20, turns_at_once: 3, storage_per_user: 1.5 MB, keep: 90d"); err != nil || o.limits != want {
 		t.Errorf("got %+v, %v", o, err)
 	}
-	for _, bad := range []string{"keep: 0d", "keep: 3m", "keep: 120m", "keep: 90s", "keep: 30", "keep: -1h", "keep: 999999d", "storage: 50", `storage: "1,5GB"`, "turns_at_once: 0", "messages_per_minute: many"} {
+	for _, bad := range []string{"keep: 0d", "keep: 3m", "keep: 120m", "keep: 90s", "keep: 30", "keep: -1h", "keep: 999999d", "storage_per_user: 50", `storage_per_user: "1,5GB"`, "turns_at_once: 0", "messages_per_minute: many"} {
 		key, _, _ := strings.Cut(bad, ":")
 		if _, err := read(bad); err == nil || !strings.Contains(err.Error(), key+" must be") {
 			t.Errorf("%s gave %v", bad, err)
