@@ -169,7 +169,7 @@ func TestConsole(t *testing.T) {
 		t.Errorf("Ben's chats are %q", got)
 	}
 	cannotReach(chat, hers)
-	chat.Expect(Said("This conversation belongs to someone else."))
+	chat.Expect(That("the reason", func(l Look) bool { return strings.Contains(l.Status, "belongs to someone else") }))
 	chat.ChooseAbove("New chat")
 	chat.TabTo("Message")
 	his := leaveWaiting(chat, "Refund B-2001", "$89.00")
