@@ -24,7 +24,7 @@ func inspect(args []string, stdout, stderr io.Writer) error {
 			_, err = fmt.Fprintln(stderr, usage+"\n\nPrints the format, prose and calls of a recorded stream; with --json, as one JSON object.")
 			return err
 		} else if err != nil {
-			return fmt.Errorf("%w; %s", err, usage)
+			return usageError{fmt.Errorf("%w; %s", err, usage)}
 		}
 		if flags.NArg() == 0 {
 			break
@@ -32,7 +32,7 @@ func inspect(args []string, stdout, stderr io.Writer) error {
 		files, args = append(files, flags.Arg(0)), flags.Args()[1:]
 	}
 	if len(files) != 1 {
-		return errors.New("inspect reads one file; " + usage)
+		return usageError{errors.New("inspect reads one file; " + usage)}
 	}
 	recording, err := stream.Open(files[0])
 	if err != nil {

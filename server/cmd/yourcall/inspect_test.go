@@ -47,3 +47,11 @@ func TestInspect(t *testing.T) {
 		}
 	}
 }
+
+func TestAMistakeOnInspectsCommandLineExitsWith2(t *testing.T) {
+	for args, want := range map[string]int{"inspect": 2, "inspect a.sse --yaml": 2, "inspect none.sse": 1} {
+		if code, _, problem := runCommand(strings.Fields(args)...); code != want {
+			t.Errorf("%s gave %d: %s", args, code, problem)
+		}
+	}
+}
