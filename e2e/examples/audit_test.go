@@ -21,7 +21,8 @@ func TestTheAuditsRecipeForCIPassesTheConsole(t *testing.T) {
 	desktop.Need(t, "orca")
 	app, dir := signedInApp(t, copyOfConsole(t)), t.TempDir()
 	request := must(http.NewRequest(http.MethodPost, app+"/sign-in", strings.NewReader("user=ben")))
-	response := must(http.DefaultTransport.RoundTrip(request))
+	response, err := http.DefaultTransport.RoundTrip(request)
+	check(t, err)
 	defer response.Body.Close()
 	session := response.Cookies()[0].Value
 	state := fmt.Sprintf(`{"cookies": [{"name": "session", "value": %q, "domain": "127.0.0.1", "path": "/", "expires": -1, "httpOnly": true, "sameSite": "Strict"}], "origins": []}`, session)

@@ -65,6 +65,14 @@ func TestAFullDiskDoesNotSpinAnAlarm(t *testing.T) {
 	})
 }
 
+type held struct{ alarms, runners, owners int }
+
+func (w *world) held() held {
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	return held{len(w.pool.alarms), len(w.pool.runners), len(w.pool.byOwner)}
+}
+
 func TestNothingIsLeftOfAChatThatIsOver(t *testing.T) {
 	for name, end := range map[string]func(*tab){
 		"expired":              func(t *tab) { t.after(time.Hour) },
@@ -74,12 +82,10 @@ func TestNothingIsLeftOfAChatThatIsOver(t *testing.T) {
 	} {
 		inWorld(t, name, func(w *world) {
 			chat := w.proposing(writeA)
-			w.equal("alarms while it waits", len(w.pool.alarms), 1)
+			w.equal("alarms while it waits", w.held().alarms, 1)
 			end(chat)
 			chat.handle.Leave()
-			w.pool.mu.Lock()
-			defer w.pool.mu.Unlock()
-			w.equal("alarms, runners and owners", []int{len(w.pool.alarms), len(w.pool.runners), len(w.pool.byOwner)}, []int{0, 0, 0})
+			w.equal("what the pool holds", w.held(), held{})
 		})
 	}
 }

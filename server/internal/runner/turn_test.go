@@ -76,7 +76,7 @@ func TestNothingTicksWhileWaiting(t *testing.T) {
 		w.equal("events", len(chat.after(239*time.Second).events), 0)
 		w.equal("commits", commits, before)
 		chat.handle.Leave()
-		w.equal("conversations in memory", len(w.pool.runners), 0)
+		w.equal("conversations in memory", w.held().runners, 0)
 	})
 }
 
