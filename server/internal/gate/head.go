@@ -36,6 +36,11 @@ type Head struct {
 	Withdrawn []string `json:"withdrawn,omitempty"`
 }
 
+// Resting reports whether no turn is under way. The head of a conversation that is not stored has no phase.
+func (h Head) Resting() bool {
+	return h.Phase == "" || h.Phase == wire.Idle || h.Phase == wire.Cancelled || h.Phase == wire.Failed
+}
+
 // OpenCalls returns the IDs of the calls that Restore needs.
 func (h Head) OpenCalls() []string {
 	ids := slices.Concat(h.Remote, h.Stopping)

@@ -20,9 +20,7 @@ func remember[T any](list []T, item T) []T {
 func (s State) turnName() string { return cmp.Or(s.head.TurnName, "first") }
 
 // resting reports whether no turn is under way.
-func (s State) resting() bool {
-	return s.head.Phase == wire.Idle || s.head.Phase == wire.Cancelled || s.head.Phase == wire.Failed
-}
+func (s State) resting() bool { return s.head.Resting() }
 
 // stop ends the turn that a Stop names, and never a later one.
 func (u *update) stop(r wire.Request, turnTaken bool) error {

@@ -39,7 +39,7 @@ func (t *openTurns) note(conversation string, head *gate.Head) (before openTurn,
 	defer t.mu.Unlock()
 	before, wasOpen = t.byConversation[conversation]
 	switch {
-	case resting(head):
+	case head.Resting():
 		delete(t.byConversation, conversation)
 	case head.Phase == wire.AwaitingConfirm && head.Step != nil:
 		t.byConversation[conversation] = openTurn{name: head.TurnName, asked: head.Step.Since, seen: now}
@@ -53,13 +53,9 @@ func (t *openTurns) note(conversation string, head *gate.Head) (before openTurn,
 	return before, wasOpen
 }
 
-func resting(head *gate.Head) bool {
-	return head.Phase == "" || head.Phase == wire.Idle || head.Phase == wire.Cancelled || head.Phase == wire.Failed
-}
-
 // endingIn says whether the turn is over in the next head, and why.
 func (t openTurn) endingIn(next *gate.Head) (ending wire.Reason, ended bool) {
-	if resting(next) {
+	if next.Resting() {
 		return cmp.Or(next.Reason, deleted), true
 	}
 	return wire.Retired, next.TurnName != t.name // a new message took its place

@@ -70,7 +70,7 @@ func (r *runner) adopt(next gate.State, outcome gate.Outcome) (slow []gate.Effec
 func (r *runner) commit(command gate.Command, next gate.State, outcome gate.Outcome) error {
 	writes, requested := r.unstored.Then(outcome.Writes), gate.Requested(command)
 	if writes.Head == nil && requested && r.pool.shared != nil { // no commit will check the version
-		if err := r.checkVersion(); err != nil {
+		if err := r.checkVersion(r.version.Load()); err != nil {
 			return err
 		}
 	}

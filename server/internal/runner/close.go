@@ -36,10 +36,7 @@ func (p *Pool) tooLateToStart() bool {
 }
 
 func (p *Pool) atWork() (busy bool) {
-	p.mu.Lock()
-	all := holdEach(maps.Values(p.runners))
-	p.mu.Unlock()
-	for _, r := range all {
+	for _, r := range p.holdAll() {
 		if !busy && r.mu.TryLock() {
 			busy = r.state.Working() || len(r.running) > 0
 			r.mu.Unlock()

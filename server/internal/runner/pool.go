@@ -165,6 +165,13 @@ func holdEach(runners iter.Seq[*runner]) []*runner {
 	return all
 }
 
+// holdAll holds every runner that is in memory.
+func (p *Pool) holdAll() []*runner {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return holdEach(maps.Values(p.runners))
+}
+
 func (p *Pool) release(r *runner) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -80,10 +80,7 @@ func (r *runner) catchUp(before gate.State, changed bool) error {
 func (r *runner) readWhole(newOwner string) (stored gate.Stored, head store.Conversation, err error) {
 	for range attempts {
 		stored, head, err = r.readStored(newOwner)
-		if r.pool.shared == nil || head.Version == 0 {
-			break
-		}
-		if now, unread := r.pool.shared.Versions([]string{r.id}); unread != nil || now[r.id] == head.Version {
+		if r.pool.shared == nil || head.Version == 0 || !errors.Is(r.checkVersion(head.Version), errBehind) {
 			break
 		}
 		r.reserve()

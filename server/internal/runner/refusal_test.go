@@ -162,7 +162,6 @@ func TestARepeatedSendIsAcknowledged(t *testing.T) {
 
 func TestADenyAfterAnotherTabsAllowStopsWhatHasNotStarted(t *testing.T) {
 	play(t, func(w *world) {
-		plods := `write {"to":"a","do":"plod"}`
 		chat := w.proposing(plods, sendA)
 		late := chat.Deny("")
 		late.Turn = chat.State.Turn

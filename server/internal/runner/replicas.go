@@ -97,9 +97,7 @@ func (p *Pool) beat(ctx context.Context) {
 			return // the store logs its own absence
 		}
 	}
-	p.mu.Lock()
-	all := holdEach(maps.Values(p.runners))
-	p.mu.Unlock()
+	all := p.holdAll()
 	ids, known := make([]string, len(all)), make([]int64, len(all))
 	for i, r := range all {
 		defer p.release(r)
@@ -123,10 +121,10 @@ func (p *Pool) beat(ctx context.Context) {
 	}
 }
 
-// checkVersion returns errBehind if the store has another version of the conversation.
-func (r *runner) checkVersion() error {
+// checkVersion returns errBehind if the store has another version of the conversation than a known one.
+func (r *runner) checkVersion(known int64) error {
 	stored, err := r.pool.shared.Versions([]string{r.id})
-	if err == nil && stored[r.id] != r.version.Load() {
+	if err == nil && stored[r.id] != known {
 		return errBehind
 	}
 	return err

@@ -14,8 +14,6 @@ import (
 	"github.com/yourcall/yourcall/server/internal/tool"
 )
 
-const plods = `write {"to":"a","do":"plod"}`
-
 func (t *tab) snapshots() (count int) {
 	for _, e := range t.events {
 		if e.Type == wire.Snapshot {

@@ -76,7 +76,6 @@ func TestAFullDisk(t *testing.T) {
 		w.expectRuns()
 	})
 	inWorld(t, "starts no further call", func(w *world) {
-		plods := `write {"to":"a","do":"plod"}`
 		chat := w.proposing(plods, sendA).allow(wire.Once)
 		w.full.Store(true)
 		chat.after(time.Second).expect("failed/error").expectLines("allowed unknown", "allowed not_run").expectStored()

@@ -60,7 +60,7 @@ func (p *Pool) join(user, origin, conversation string, deliver func(frame []byte
 	tab := &Tab{runner: r, user: user, deliver: deliver, page: page.NewTab(origin, deliver), tools: &gate.PageTools{}}
 	if p.shared != nil {
 		r.mu.Lock()
-		r.loaded = r.loaded && !errors.Is(r.checkVersion(), errBehind)
+		r.loaded = r.loaded && !errors.Is(r.checkVersion(r.version.Load()), errBehind)
 		r.mu.Unlock()
 	}
 	err := r.locked(func() error {

@@ -417,4 +417,5 @@ const (
 	writeB  = `write {"to":"b"}`
 	sendA   = `send {"to":"a"}`
 	hangs   = `write {"to":"a","do":"hang"}`
+	plods   = `write {"to":"a","do":"plod"}`
 )
