@@ -2,6 +2,8 @@
 ARGS ?=
 PREFIX ?= $(HOME)/.local
 export PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
+# A cached finding holds the path of the checkout that it was found in, so checkouts cannot share this cache.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 # A plain `go build` embeds the committed widget. With this flag it embeds the one just built.
 FRESH = -overlay $(CURDIR)/.cache/widget/overlay.json
 COMMAND = go build $(FRESH) -o bin/yourcall ./server/cmd/yourcall
