@@ -65,29 +65,29 @@ func (p *Pool) post(r *runner, notice store.Notice) {
 func (r *runner) hear(notice store.Notice) {
 	if notice.Conversation == "" {
 		_ = r.locked(func() error { return r.readPermissions("") })
-	} else if !r.relay(notice) {
+	} else if r.pool.guard(func() error { return r.relay(notice) }) != nil {
 		_ = r.locked(func() error { return nil })
 	}
 }
 
 // relay passes on to the tabs the events of another server's change, if it is the next that they need.
-// It reports false if the conversation must be read again now. Otherwise that can wait for the next command.
-func (r *runner) relay(notice store.Notice) (done bool) {
+// It returns errBehind if the conversation must be read again now. Otherwise that can wait for the next command.
+func (r *runner) relay(notice store.Notice) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	version := r.version.Load()
 	if notice.To != 0 && notice.To <= version {
-		return true
+		return nil
 	}
 	r.loaded = false
 	var events []wire.Event
 	if notice.From != version || notice.Owner != r.state.Owner() || r.state.Working() || !r.unstored.Empty() ||
 		json.Unmarshal(notice.Events, &events) != nil {
-		return false
+		return errBehind
 	}
-	r.version.Store(notice.To)
 	r.publish(events...)
-	return true
+	r.version.Store(notice.To)
+	return nil
 }
 
 // beat makes up for lost notices and lost servers.

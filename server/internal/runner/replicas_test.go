@@ -34,6 +34,14 @@ func TestReplicas(t *testing.T) {
 			c.equal("snapshots", there.after(0).snapshots(), 0)
 			there.expectPhase(wire.Idle).expectLines("allowed done").expectStored()
 		},
+		"a panic while events are passed on costs the tab only a snapshot": func(c *cluster) {
+			there := c.on(1).open()
+			here := c.on(0).proposing(writeA)
+			there.after(0).panics.Store(true)
+			here.allow(wire.Once)
+			c.equal("snapshots", there.after(0).snapshots(), 1)
+			there.expectPhase(wire.Idle).expectLines("allowed done").expectStored()
+		},
 		"a tab that opens in the middle of a reply follows it": func(c *cluster) {
 			c.agent(response{"One.\n\n- *two", time.Second, "*\n- three", time.Second, "\n\nFour."})
 			here := c.open().send("go").after(time.Second)

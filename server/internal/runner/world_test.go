@@ -301,6 +301,8 @@ func (w *world) contains(what, got, want string) {
 
 // tab is a widget on a conversation. events are those since its last action.
 type tab struct {
+	// panics makes the delivery of the next frame panic.
+	panics atomic.Bool
 	*wiretest.Client
 	w      *world
 	handle *Tab
@@ -325,6 +327,9 @@ func (w *world) join(user, conversation string) (*tab, error) {
 	t, dead := &tab{Client: wiretest.New(w), w: w}, w.dead
 	var err error
 	t.handle, err = w.pool.Join(user, w.origin, conversation, func(frame []byte) {
+		if t.panics.Swap(false) {
+			panic("boom")
+		}
 		if !dead.Load() {
 			t.Deliver(frame)
 		}
