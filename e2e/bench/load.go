@@ -34,7 +34,9 @@ func (b *bench) measureLoads(repeat int) error {
 }
 
 func (t *tab) hastyVisit(chat string) {
+	end := t.inspect(chat + ", first visit")
 	composer, reply := t.visit(0, 0, tokens(1))
+	end()
 	t.note("composer", "", chat, composer)
 	t.note("reply", "", chat, reply)
 	var all float64
@@ -59,6 +61,7 @@ func (t *tab) twoVisits(chat string) {
 	t.fail(chromedp.Do(ctx))
 	call(t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	call(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probe})
+	defer t.inspect(chat + ", later visit")()
 	_, reply = t.visit(0, thinkingTime, tokens(2))
 	t.note("later", "", chat, reply)
 }

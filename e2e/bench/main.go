@@ -38,6 +38,7 @@ type bench struct {
 	modes                      []bool
 	repeats, profiled          int
 	binary, chromium, document string
+	traces                     string
 	verbose                    bool
 
 	ctx        context.Context
@@ -65,6 +66,7 @@ func main() {
 	})
 	flag.IntVar(&b.repeats, "repeats", 5, "how often to measure each figure")
 	flag.IntVar(&b.profiled, "profile", 0, "print the top `N` functions of each trial; this slows them")
+	flag.StringVar(&b.traces, "trace", "", "write the browser's timeline of each trial to a file in this `folder`; this slows them")
 	flag.StringVar(&b.binary, "bin", cmp.Or(os.Getenv("YOURCALL_BIN"), "bin/yourcall"), "the yourcall command")
 	flag.StringVar(&b.chromium, "chromium", cmp.Or(os.Getenv("CHROMIUM"), "chromium"), "the browser")
 	flag.StringVar(&b.document, "write", "", "put the tables between their markers in this `FILE`")

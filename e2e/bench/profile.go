@@ -12,6 +12,15 @@ import (
 	"github.com/chromedp/cdproto/profiler"
 )
 
+// inspect starts the profile and the trace that were asked for, and its result ends them.
+func (t *tab) inspect(title string) (end func()) {
+	endTrace, endProfile := t.trace(title), t.profile(title)
+	return func() {
+		endProfile()
+		endTrace()
+	}
+}
+
 // profile samples the main thread, if that was asked for, until its result is called. That prints
 // where the time went. "(program)" is the browser's own work, such as layout and paint.
 func (t *tab) profile(title string) (end func()) {

@@ -99,7 +99,7 @@ func (t *tab) hugeReply(s shape, rate float64, speed string) {
 	t.slowDown(rate)
 	t.ask(func(r *response) {
 		t.settle()
-		defer t.profile(s.name)()
+		defer t.inspect(s.name)()
 		t.note("key", s.name, speed, t.longestWait(func() {
 			r.say(text, 0)
 			t.propose(r, shortArgument)
@@ -137,7 +137,7 @@ func (t *tab) manyCalls(rate float64, speed string) {
 		}
 		propose(0)
 		t.expect(`bench.find("dialog[open]")`)()
-		defer t.profile(manyCallsName)()
+		defer t.inspect(manyCallsName)()
 		t.note("key", manyCallsName, speed, t.longestWait(func() {
 			whole, start := t.expect(`bench.find("dialog .yc-last [data-do=allow]")`), time.Now()
 			for n := 1; n < wire.MaxCalls; n++ {

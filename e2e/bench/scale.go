@@ -117,7 +117,7 @@ func (b *bench) measureScale(repeat int) error {
 					t.slowDown(slowdown)
 				}
 				l.play(t, size, func(work func()) {
-					defer t.profile(l.name)()
+					defer t.inspect(l.name)()
 					start, before := time.Now(), t.busy()
 					t.tapping(work)
 					t.note("time", l.name, part, millis(time.Now())-millis(start))

@@ -58,22 +58,22 @@ func (t *tab) stream(chat string, c cell, rests bool) {
 	t.ask(func(r *response) {
 		t.settle()
 		eval[chromedp.Void](t, `bench.watchText()`)
-		endProfile := t.profile(chat + ", text")
+		end := t.inspect(chat + ", text")
 		before := t.cpu()
 		r.say(text, tokenGap)
 		t.shows(text.lastWord())
 		after := t.cpu()
-		endProfile()
+		end()
 		for _, kind := range []string{"Task", "Script", "RecalcStyle", "Layout"} {
 			note(kind, (after[kind+"Duration"]-before[kind+"Duration"])/tokenCount)
 		}
 		note("gap", eval[float64](t, `bench.longestGap()`))
 
 		prompt := t.expect(`bench.asking()`)
-		endProfile = t.profile(chat + ", prompt")
+		end = t.inspect(chat + ", prompt")
 		left := r.call(shortArgument)
 		note("prompt", prompt()-millis(left))
-		endProfile()
+		end()
 		note("promptCPU", t.busy()-after["TaskDuration"])
 	})
 	if rests {
