@@ -114,5 +114,9 @@ func compile(names bool) ([]byte, error) {
 	if err := command.Run(); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(path)
+	wasm, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return joinData(wasm)
 }
