@@ -38,7 +38,7 @@ type bench struct {
 	modes                      []bool
 	repeats, profiled          int
 	binary, chromium, document string
-	traces                     string
+	traces, only               string
 	verbose                    bool
 
 	ctx        context.Context
@@ -66,6 +66,7 @@ func main() {
 	})
 	flag.IntVar(&b.repeats, "repeats", 5, "how often to measure each figure")
 	flag.IntVar(&b.profiled, "profile", 0, "print the top `N` functions of each trial; this slows them")
+	flag.StringVar(&b.only, "only", "", "in scale and replies, run only the loads whose name has this `text`")
 	flag.StringVar(&b.traces, "trace", "", "write the browser's timeline of each trial to a file in this `folder`; this slows them")
 	flag.StringVar(&b.binary, "bin", cmp.Or(os.Getenv("YOURCALL_BIN"), "bin/yourcall"), "the yourcall command")
 	flag.StringVar(&b.chromium, "chromium", cmp.Or(os.Getenv("CHROMIUM"), "chromium"), "the browser")
@@ -153,3 +154,6 @@ func (b *bench) inTurn(n int) []string {
 	n %= len(b.chats)
 	return slices.Concat(b.chats[n:], b.chats[:n])
 }
+
+// wants reports whether -only lets a load run.
+func (b *bench) wants(load string) bool { return strings.Contains(load, b.only) }

@@ -75,15 +75,21 @@ func (s *server) peakMB() float64 {
 
 // measureReplies has only yourcall to measure. To save minutes, it repeats only the first table at full speed.
 func (b *bench) measureReplies(repeat int) error {
-	if repeat > 0 {
+	if repeat > 0 && b.only == "" {
 		return b.trial(ours, 2, b.modes[0], func(t *tab) { t.hugeReply(table, 1, "1") })
 	}
 	for _, rate := range []float64{1, slowdown} {
 		speed := fmt.Sprint(rate)
 		for _, s := range shapes {
+			if !b.wants(s.name) {
+				continue
+			}
 			if err := b.trial(ours, 2, b.modes[0], func(t *tab) { t.hugeReply(s, rate, speed) }); err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
+		}
+		if !b.wants(manyCallsName) {
+			continue
 		}
 		if err := b.trial(ours, 2, b.modes[0], func(t *tab) { t.manyCalls(rate, speed) }); err != nil {
 			return err

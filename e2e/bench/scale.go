@@ -105,6 +105,9 @@ func (t *tab) tapping(work func()) {
 func (b *bench) measureScale(repeat int) error {
 	accessible := b.modes[0]
 	for _, l := range loads {
+		if !b.wants(l.name) {
+			continue
+		}
 		for _, part := range []string{"tenth", "whole", "slowed"} {
 			size := l.size
 			if part == "tenth" {

@@ -16,24 +16,34 @@ import (
 type itemInputs struct {
 	complete, several, canAllow, coverHeard bool
 
-	item                                  machine.Item
-	position, spellPresses, editorVersion int
+	call    wire.Call
+	verdict machine.Verdict
+	visited bool
+	byPerson
 }
 
-// sharedInputs fills in what all calls have in common.
-func (m *Model) sharedInputs(asking []machine.Item) itemInputs {
-	return itemInputs{
-		complete: m.Machine.Question.Complete, several: len(asking) > 1, canAllow: m.Machine.CanAllow(),
-		coverHeard: slices.ContainsFunc(asking, allowedWithCover),
-	}
+// byPerson is the inputs that the person changes, one call at a time.
+type byPerson struct {
+	folded                      bool
+	remember                    wire.Scope
+	spellPresses, editorVersion int
 }
 
-func (m *Model) itemInputs(inputs itemInputs, item machine.Item, position int) itemInputs {
-	inputs.item, inputs.position, inputs.spellPresses = item, position, m.SpellPresses[item.Digest]
-	if m.Machine.Question.Editing == item.ID {
-		inputs.editorVersion = 1 + m.Version
+// inputsOf gives the inputs of each call that needs an answer.
+func (m *Model) inputsOf(asking []machine.Item) []itemInputs {
+	q, all := m.Machine.Question, make([]itemInputs, len(asking))
+	canAllow, coverHeard := m.Machine.CanAllow(), slices.ContainsFunc(asking, allowedWithCover)
+	for i, item := range asking {
+		all[i] = itemInputs{
+			complete: q.Complete, several: len(asking) > 1, canAllow: canAllow, coverHeard: coverHeard,
+			call: item.Call, verdict: item.Verdict, visited: item.Visited(),
+			byPerson: byPerson{folded: item.Folded, remember: item.Remember, spellPresses: m.SpellPresses[item.Digest]},
+		}
+		if q.Editing == item.ID {
+			all[i].editorVersion = 1 + m.Version
+		}
 	}
-	return inputs
+	return all
 }
 
 func allowedWithCover(item machine.Item) bool {

@@ -21,6 +21,8 @@ func (m *Model) dialog() ui.UI {
 	content := div("")
 	if open {
 		content = m.memo(m.Machine.Question.ID, m.Version, m.question)
+	} else {
+		m.pace = pace{}
 	}
 	return el("dialog", attrs{"class", "yc-dialog", "part", "dialog", "aria-labelledby", textIf(open, m.id("title"))},
 		content,
@@ -36,15 +38,16 @@ func (m *Model) question() ui.UI {
 	if len(asking) == 1 {
 		deny = m.buttonLabel(asking[0].Buttons.Deny, "dialog.deny")
 	}
+	m.pace.advance(q.ID, m.inputsOf(asking), q.Editing != "")
 	last := m.lastAllow(asking)
 	var items, also []ui.UI
-	shared := m.sharedInputs(asking)
+	for _, drawn := range m.pace.calls {
+		id := drawn.inputs.call.ID
+		items = append(items, m.memo(id+textIf(drawn.inputs.folded, " folded"), drawn.version, func() ui.UI { return m.item(id) }))
+	}
 	for _, item := range q.Items {
 		if item.NoAnswer {
 			also = append(also, m.memoOf(item.ID, item, func() ui.UI { return m.alsoRun(item.ID) }))
-		} else {
-			inputs := m.itemInputs(shared, item, len(items))
-			items = append(items, m.memoOf(item.ID+textIf(item.Folded, " folded"), inputs, func() ui.UI { return m.item(item.ID) }))
 		}
 	}
 	// With several calls Reason comes first, since denying the last of them closes the dialog.
@@ -88,10 +91,10 @@ func (m *Model) title(asking []machine.Item) string {
 	return m.Say("dialog.one", "sentence", m.Catalogue.Say(asking[0].Sentence))
 }
 
-// lastAllow is absent until the proposal is complete, since only then is it known what it covers.
+// lastAllow is absent until the proposal is complete and drawn, since only then is it known what it covers.
 func (m *Model) lastAllow(asking []machine.Item) ui.UI {
 	switch {
-	case !m.Machine.Question.Complete || !slices.ContainsFunc(asking, machine.Item.Allowable):
+	case !m.pace.showsComplete(len(asking)) || !slices.ContainsFunc(asking, machine.Item.Allowable):
 		return nil
 	case len(asking) == 1:
 		return m.allow(asking[0], "")

@@ -50,6 +50,7 @@ type Model struct {
 
 	tail   tail
 	speech speech
+	pace   pace
 	// blocksDrawn gives each block a key of its own while the page is translated.
 	blocksDrawn int
 }

@@ -50,9 +50,11 @@ func (d *dialog) observe() {
 	if !d.model.Machine.State.Modal() {
 		return
 	}
-	marks := d.element.Call("querySelectorAll", ".yc-call-head, .yc-call .yc-payload-end, .yc-last")
-	for i := range marks.Length() {
-		d.seen.Call("observe", marks.Index(i))
+	if !d.model.Behind() { // otherwise another draw follows at once
+		marks := d.element.Call("querySelectorAll", ".yc-call-head, .yc-call .yc-payload-end, .yc-last")
+		for i := range marks.Length() {
+			d.seen.Call("observe", marks.Index(i))
+		}
 	}
 	d.placeAllow()
 	d.showHint()

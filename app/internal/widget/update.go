@@ -17,8 +17,9 @@ type drawing struct {
 	// effects wait until the view shows the state that they belong to.
 	effects []machine.Effect
 	// version is the Model's Version at the last draw.
-	version  int
-	warmedUp bool
+	version int
+	// catchingUp means that a timer will have more of the dialog drawn.
+	catchingUp, warmedUp bool
 }
 
 // connected takes the first snapshot of a connection.
@@ -159,8 +160,21 @@ func (w *Widget) redraw() {
 		}
 		if d.busy = false; d.dirty {
 			w.redraw()
+		} else {
+			w.catchUp()
 		}
 	})
+}
+
+// catchUp has the rest of a question with many calls drawn in later tasks, so that keys get their turn.
+func (w *Widget) catchUp() {
+	if d := &w.drawing; w.Model.Behind() && !d.catchingUp {
+		d.catchingUp = true
+		w.page.after(0, func() {
+			d.catchingUp = false
+			w.changed()
+		})
+	}
 }
 
 func movesFocus(effect machine.Effect) bool {
@@ -193,6 +207,10 @@ func (w *Widget) perform() {
 			w.page.cancel(w.countdown)
 			w.countdown = w.page.after(e.Wait, func() { w.post(e.Event) })
 		case machine.AwaitFrame:
+			if w.Model.Behind() { // Allow's wait begins only when every call is drawn
+				w.drawing.effects = append(w.drawing.effects, e)
+				break
+			}
 			// A hidden tab draws no frame, so a press that arrives as the tab comes back is still too early.
 			w.page.onFrame(func() { w.post(machine.Shown{Epoch: e.Epoch, At: w.page.now()}) })
 		case machine.RestoreDraft:
