@@ -12,11 +12,11 @@ import (
 
 // Arguments returns a whole call's arguments as the JSON text that the tool would be given.
 func Arguments(call wire.Call) string {
-	var raw strings.Builder
+	var texts []string // joined at once, since a text that grows to megabytes is copied many times
 	for _, piece := range call.Payload[rawStart(call):] {
-		raw.WriteString(piece.Text)
+		texts = append(texts, piece.Text)
 	}
-	return raw.String()
+	return strings.Join(texts, "")
 }
 
 // editor must be given the same call for as long as it is open: a field whose value changed in the

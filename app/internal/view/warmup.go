@@ -16,19 +16,22 @@ const sampleSnapshot = `{"type":"snapshot","seq":1,"entries":[{"n":0,"kind":"use
 "payload":[{"kind":"value","label":"a","text":"A b, c."},{"kind":"value","label":"b","text":"x/Y-1"},
 {"kind":"raw","text":"{\"a\":\"A b, c.\",\"b\":\"x/Y-1\"}"}]}]}}}`
 
-// WarmUp takes a made-up turn through a machine and a view of its own, and returns that view, which is
-// never to be shown. Browsers compile a wasm function when it is first called, so a first question
-// otherwise takes about twice as long as a second.
-func (m *Model) WarmUp() ui.UI {
+// WarmUp takes a made-up turn through a machine and a model of its own, and returns what draws its
+// transcript and its dialog. Neither is ever to be shown. Browsers compile a wasm function when it is
+// first called, so a first question otherwise takes about twice as long as a second.
+func (m *Model) WarmUp() (transcript, dialog func() ui.UI) {
 	var event wire.Event
 	_ = json.Unmarshal([]byte(sampleSnapshot), &event) // a test checks it
-	m.speller()
-	scratch := &Model{Catalogue: m.Catalogue, WordingVersion: m.WordingVersion, speech: speech{wording: m.speech.wording, speller: m.speech.speller}}
+	scratch := &Model{Catalogue: m.Catalogue, WordingVersion: m.WordingVersion}
 	scratch.Transcript.Apply(event)
-	scratch.Machine, _ = machine.New("", machine.Options{}).Update(machine.Received{Event: event})
-	scratch.question()
-	for _, item := range scratch.Machine.Question.Items {
-		scratch.item(item.ID)
+	return scratch.transcript, func() ui.UI {
+		m.speller()
+		scratch.speech = speech{wording: scratch.WordingVersion, speller: m.speech.speller}
+		scratch.Machine, _ = machine.New("", machine.Options{}).Update(machine.Received{Event: event})
+		scratch.question()
+		for _, item := range scratch.Machine.Question.Items {
+			scratch.item(item.ID)
+		}
+		return scratch.dialog()
 	}
-	return div("", scratch.transcript(), scratch.dialog())
 }

@@ -11,7 +11,8 @@ import (
 
 func TestWarmUpDrawsAWholeQuestionAndLeavesTheModelWithoutOne(t *testing.T) {
 	m := &Model{Catalogue: words.English()}
-	engine, sample := ui.NewTestEngine(), m.WarmUp()
+	transcript, dialog := m.WarmUp()
+	engine, sample := ui.NewTestEngine(), div("", transcript(), dialog())
 	if err := engine.Load(&memo{draw: func() ui.UI { return sample }}); err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ type drawing struct {
 	// version is the Model's Version at the last draw.
 	version int
 	// catchingUp means that a timer will have more of the dialog drawn.
-	catchingUp, warmedUp bool
+	catchingUp bool
 }
 
 // connected takes the first snapshot of a connection.
@@ -69,17 +69,6 @@ func (w *Widget) receive(event wire.Event) {
 	}
 	asks := event.State != nil && event.State.Phase == wire.AwaitingConfirm || event.Type == wire.Rejected
 	w.post(machine.Received{Event: event, Typing: asks && !m.DialogOnly && w.composer.wouldInterrupt()})
-}
-
-// warmUp runs once, in the first wait for the server's answer, which is time to spare.
-func (w *Widget) warmUp() {
-	if w.drawing.warmedUp {
-		return
-	}
-	w.drawing.warmedUp = true
-	if sample := w.Model.WarmUp(); w.MountAside != nil {
-		w.MountAside(sample)
-	}
 }
 
 // post runs an event through the machine. Requests leave at once; other effects wait for the view.

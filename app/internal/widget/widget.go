@@ -71,6 +71,7 @@ type Widget struct {
 	user      string // as the server last named them
 	link      link
 	drawing   drawing
+	warmedUp  bool
 	countdown int // the timer of the latest machine.Countdown
 	// translations has what FetchTranslation has asked for, by address.
 	translations map[string]string
