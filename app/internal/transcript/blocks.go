@@ -8,7 +8,7 @@ import (
 )
 
 // drawBudget is the cost of the blocks that one draw adds to a reply. A key waits while they are drawn.
-const drawBudget = 250
+const drawBudget = 150
 
 // cost is about what drawing a node takes, where an element is 1.
 func cost(node wire.Node) int {
