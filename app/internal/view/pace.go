@@ -24,7 +24,8 @@ type drawnCall struct {
 func (m *Model) Behind() bool { return m.pace.behind && m.Machine.State.Modal() }
 
 // advance brings calls closer to what they should show. What the person has just done to a call is
-// always drawn at once, since focus may be about to move there.
+// always drawn at once, since focus may be about to move there. No call is left missing during an Edit,
+// whose text is kept only in its fields.
 func (p *pace) advance(question string, wanted []itemInputs, editing bool) {
 	if question != p.question {
 		*p = pace{question: question}

@@ -73,4 +73,8 @@ func TestAQuestionIsDrawnAFewCallsAtATimeAndEndsAsAWholeDrawWould(t *testing.T) 
 	if draw(); !m.Behind() || !strings.Contains(ui.HTMLString(mounted), "yc-editor") {
 		t.Error("the person's Edit of the last call should be drawn before the other calls have caught up")
 	}
+	q.ID = "the same after a reload"
+	if draw(); !strings.Contains(ui.HTMLString(mounted), "yc-editor") {
+		t.Error("an Edit that was kept should be drawn at once, since its fields are what is stored")
+	}
 }
