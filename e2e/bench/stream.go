@@ -105,7 +105,15 @@ func (b *bench) reportStreams(out *report) {
 		}
 	}
 	out.title("Main-thread CPU per token, ms")
-	compare("Task", 2, func(c cell) float64 { return map[bool]float64{false: 0.5, true: 0.25}[c.earlier >= 2000] })
+	compare("Task", 2, func(c cell) float64 {
+		switch { // no worse than the release at 15f16ac
+		case c.earlier >= 2000:
+			return 0.17
+		case c.earlier >= 200:
+			return 0.41
+		}
+		return 0.5
+	})
 	shortest, longest := b.lengths[0], b.lengths[len(b.lengths)-1]
 	out.header("accessibility", fmt.Sprintf("yourcall at %s to yourcall at %s", commas(longest), commas(shortest)), "target")
 	for _, accessible := range b.modes {
