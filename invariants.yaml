@@ -302,3 +302,9 @@
   pattern: 'case gate\.Request:\s+if c\.Type == wire\.Send \|\| c\.Type == wire\.Retry \{'
   rationale: A no is final, so a Deny, Stop or Revoke is stored however much its user has sent.
   test: server/internal/runner/limits_test.go:TestALimitRefusesAMessageAndNeverANo
+
+- id: no-allow-before-every-call-is-drawn
+  file: app/internal/widget/update.go
+  pattern: 'case machine\.AwaitFrame:\s+if w\.Model\.Behind\(\) \{'
+  rationale: Many calls are drawn a few at a time. Until the last is, the dialog may show less than an Allow would answer.
+  test: e2e/many_calls_test.go:TestUntilEveryCallIsDrawnNothingCanBeAllowedAndAllCanBeDenied
