@@ -58,7 +58,7 @@ test-reader: quick ## run the tests that listen to Orca
 test-real: quick ## run the tests that are too slow or too large for make test, such as those against llama.cpp
 	@.ci/install browsers chatlibs ollama postgres reader real
 	$(TEST) -tags real -p 1 -parallel 6 $(ARGS) $(REAL)
-	$(TEST) -tags reader,real -run 'AtEachLevel|EveryShortValue' $(ARGS) ./e2e/reader
+	$(TEST) -tags reader,real -run 'AtEachLevel|EveryShortValue|EveryPage' $(ARGS) ./e2e/reader
 
 lint:
 	@.ci/install linters

@@ -55,6 +55,16 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 	chat.Expect(InTranscript("Page 2 of 3"), Status(""))
 }
 
+func TestThePagerFitsEachScreen(t *testing.T) {
+	t.Parallel()
+	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]", "~~~\n"+numberedLines("total += price(%d)\n", 0, 1000)+"~~~"))
+	chat.Send("go")
+	chat.Expect(State("idle"), InTranscript("Page 1 of"))
+	chat.ChooseAbove("Continue on page 2")
+	chat.Expect(InTranscript("Page 2 of"))
+	chat.CheckLooks("pages")
+}
+
 func TestCopyGivesAllPages(t *testing.T) {
 	t.Parallel()
 	code := numberedLines("line %d, größer\n", 0, 5000)

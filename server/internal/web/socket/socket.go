@@ -275,7 +275,7 @@ func (s *Server) Shed() {
 	}
 }
 
-// Close cuts every socket and takes no more. That answers nothing.
+// Close ends every socket and refuses new ones. Waiting questions stay unanswered.
 func (s *Server) Close() {
 	s.mu.Lock()
 	s.closed = true
