@@ -26,7 +26,7 @@ const (
 	Earlier  EventType = "earlier"  // Entries: the page before Request.Before
 	Payload  EventType = "payload"  // Part
 	Rejected EventType = "rejected" // Problem: the request changed nothing
-	Refused  EventType = "refused"  // Problem: the Hello failed for good; the socket closes
+	Refused  EventType = "refused"  // Problem: the Hello failed, for good unless Temporary; the socket closes
 	// Acknowledged answers a request that was taken but causes no other event: a repeated Send, or a
 	// Stop whose turn is not under way.
 	Acknowledged EventType = "acknowledged"
