@@ -9,9 +9,9 @@ import (
 	"github.com/yourcall/yourcall/e2e/puppet"
 )
 
-func numberedLines(format string, from, to int) string {
+func numberedLines(format string, count int) string {
 	var text strings.Builder
-	for n := from; n < to; n++ {
+	for n := range count {
 		fmt.Fprintf(&text, format, n)
 	}
 	return text.String()
@@ -20,7 +20,7 @@ func numberedLines(format string, from, to int) string {
 func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 	t.Parallel()
 	const rows = 1200
-	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 5000, calls: [%s]}]", "| N | Name |\n|---|---|\n"+numberedLines("| %d | a name |\n", 0, rows)+"\nShall I save it?", write))
+	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 5000, calls: [%s]}]", "| N | Name |\n|---|---|\n"+numberedLines("| %d | a name |\n", rows)+"\nShall I save it?", write))
 	chat.Send("go")
 	chat.Expect(State("awaiting_confirm"), InDialog("1199, a name\nShall I save it?"))
 	chat.Reload()
@@ -57,7 +57,7 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 
 func TestThePagerFitsEachScreen(t *testing.T) {
 	t.Parallel()
-	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]", "~~~\n"+numberedLines("total += price(%d)\n", 0, 1000)+"~~~"))
+	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]", "~~~\n"+numberedLines("total += price(%d)\n", 1000)+"~~~"))
 	chat.Send("go")
 	chat.Expect(State("idle"), InTranscript("Page 1 of"))
 	chat.ChooseAbove("Continue on page 2")
@@ -67,7 +67,7 @@ func TestThePagerFitsEachScreen(t *testing.T) {
 
 func TestCopyGivesAllPages(t *testing.T) {
 	t.Parallel()
-	code := numberedLines("line %d, größer\n", 0, 5000)
+	code := numberedLines("line %d, größer\n", 5000)
 	reply := "~~~\nother\n~~~\n\n~~~js\n" + code + "~~~"
 	server, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]", reply))
 	copied := watchClipboard(t, server, chat)
@@ -86,7 +86,7 @@ func TestAPageThatIsArrivingGrowsAndOutlastsTheSocket(t *testing.T) {
 	chat := Open(t, link.URL)
 	chat.Send("go")
 	chat.Allow("Allow")
-	reply := model.Reply().Say(numberedLines("Paragraph %d.\n\n", 0, 900))
+	reply := model.Reply().Say(numberedLines("Paragraph %d.\n\n", 900))
 	chat.Expect(FocusOn("Message"), InTranscript("Page 1 of 2"))
 	chat.ChooseAbove("Next page")
 	chat.Expect(InTranscript("Paragraph 899."))

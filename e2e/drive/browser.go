@@ -72,12 +72,16 @@ var browser struct {
 	stop context.CancelFunc
 }
 
+// lessCompiling keeps the wasm in the browser's quick compiler unless a function is very hot. The optimising one
+// takes a second or two of CPU for each page, which is more than most tests do.
+var lessCompiling = chromedp.Flag("js-flags", "--wasm-tiering-budget=2000000000")
+
 func sharedBrowser(t testing.TB) context.Context {
 	path := Chromium(t)
 	browser.Lock()
 	defer browser.Unlock()
 	if browser.Context == nil {
-		allocator, stop := chromedp.NewExecAllocator(context.Background(), BrowserOptions(path)...)
+		allocator, stop := chromedp.NewExecAllocator(context.Background(), append(BrowserOptions(path), lessCompiling)...)
 		ctx, _ := chromedp.NewContext(allocator)
 		if err := chromedp.Do(ctx); err != nil {
 			stop()
