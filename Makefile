@@ -12,6 +12,8 @@ TEST = YOURCALL_BIN=$(CURDIR)/bin/yourcall go test $(FRESH) -count=1 -timeout 60
 NO_BROWSER = $$(go list ./... | grep -v /e2e)
 # `make check RACE=-race` runs those with the race detector, which needs a C compiler.
 RACE ?=
+# It leaves out these, which start no goroutine and which the detector slows tenfold.
+NO_GOROUTINES = /(describe|words|machine|view|markdown)$$
 TAGS = reader,install,real
 # REAL is the packages that have tests behind the build tag real.
 REAL = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^//go:build.*real' ./app ./e2e ./server)))
@@ -40,7 +42,7 @@ dist: build ## write the npm package and a release archive to dist/
 	go run ./wasm/dist
 
 check: ## run the tests that need no browser, with fewer seeded runs
-	go test -short $(RACE) $(ARGS) $(NO_BROWSER)
+	go test -short $(RACE) $(ARGS) $(if $(RACE),$$(printf '%s\n' $(NO_BROWSER) | grep -vE '$(NO_GOROUTINES)'),$(NO_BROWSER))
 
 test: quick ## run the Go and browser tests
 	@.ci/install browsers frameworks ollama postgres
@@ -57,7 +59,7 @@ test-reader: quick ## run the tests that listen to Orca
 
 test-real: quick ## run the tests that are too slow or too large for make test, such as those against llama.cpp
 	@.ci/install browsers chatlibs ollama postgres reader real
-	$(TEST) -tags real -p 1 -parallel 6 $(ARGS) $(REAL)
+	$(TEST) -tags real -p 1 -parallel 6 $(ARGS) $(REAL) ./app/internal/linktest
 	$(TEST) -tags reader,real -run 'AtEachLevel|EveryShortValue|EveryPage' $(ARGS) ./e2e/reader
 
 lint:

@@ -156,9 +156,6 @@ func TestMetricsCountWhatHappenedAndNeitherTheyNorTheLogQuoteIt(t *testing.T) {
 }
 
 func TestTheServerThatStoresAnAnswerCountsItAndTheOtherDoesNot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts PostgreSQL")
-	}
 	postgres := pgtest.For(t, "fsync=off")
 	config := server.Config{Database: postgres.Database(t)}
 	asker, answerer := startMeasured(t, config), startMeasured(t, config)

@@ -105,7 +105,8 @@ func Draft(text string) Condition {
 // Expect waits until all the conditions hold together.
 func (c *Chat) Expect(conditions ...Condition) Look {
 	c.t.Helper()
-	for deadline := time.Now().Add(patience); ; {
+	// The pause between two looks grows, so that a long wait leaves the CPU to other tests.
+	for deadline, pause := time.Now().Add(patience), 25; ; pause = min(pause+5, 75) {
 		look := c.Look()
 		unmet := slices.IndexFunc(conditions, func(condition Condition) bool { return !condition.holds(look) })
 		if look.Statuses > 1 {
@@ -119,7 +120,7 @@ func (c *Chat) Expect(conditions ...Condition) Look {
 			c.t.Fatalf("waited in vain for %s\nstate %s, focus on %q, draft %.200q\nsaid %q\nmoves %v\ndialog %.600q\ntranscript %.900q",
 				conditions[unmet].want, look.State, look.Focus, look.Draft, look.Said, look.Moves, look.Dialog, look.Transcript)
 		}
-		c.Run(`new Promise(done => setTimeout(done, 25))`)
+		c.Run(fmt.Sprintf(`new Promise(done => setTimeout(done, %d))`, pause))
 	}
 }
 

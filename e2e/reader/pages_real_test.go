@@ -12,7 +12,7 @@ import (
 
 func TestOrcaReachesEveryPage(t *testing.T) {
 	var code strings.Builder // code, because a reply's prose would be spoken for many minutes
-	for n := range 1000 {
+	for n := range 2200 {
 		fmt.Fprintf(&code, "total += price(%d)\n", n)
 	}
 	for _, engine := range []desktop.Engine{desktop.Chromium, desktop.Firefox} {
@@ -27,6 +27,7 @@ func TestOrcaReachesEveryPage(t *testing.T) {
 			c.Press("Return", "Page 3 of 3")
 			c.Press("Tab", "Go to page")
 			c.Reach("Tab", "Copy reply", "Copy reply")
+			c.due["That is all."]++ // now it is read from the page
 			c.Press("Up", "That is all")
 		})
 	}
