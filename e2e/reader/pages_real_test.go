@@ -22,10 +22,15 @@ func TestOrcaReachesEveryPage(t *testing.T) {
 			c.Hear("Code block.", "That is all.", "Reply finished.")
 
 			c.Reach("shift+Tab", "Continue on page 2", "Continue on page 2")
-			c.Press("Return", "Page 2 of")
+			c.Key("Return")
+			c.await([]string{"Page 2 of 3"}) // Chromium gives it as a name too, so it may come twice
 			c.Reach("Tab", "Last page", "Last page push button")
 			c.Press("Return", "Page 3 of 3")
-			c.Press("Tab", "Go to page")
+			c.Reach("shift+Tab", "Previous page", "Previous page")
+			c.Press("Return", "Page 2 of 3")
+			c.Press("Tab", "Next page")
+			c.Press("Return", "Page 3 of 3")
+			c.Reach("Tab", "Go to page", "Go to page")
 			c.Reach("Tab", "Copy reply", "Copy reply")
 			c.due["That is all."]++ // now it is read from the page
 			c.Press("Up", "That is all")

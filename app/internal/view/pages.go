@@ -22,7 +22,8 @@ func (m *Model) pager(entry *transcript.Entry) ui.UI {
 		}
 		first, last := entry.Page == 0, entry.Page == entry.Pages-1
 		return el("div", attrs{"class", "yc-pager", "part", "pager", "role", "group", "aria-label", m.Say("pages.name")},
-			el("p", attrs{"class", "yc-place", "tabindex", "-1"}, ui.Text(m.Catalogue.Say(PagePlace(entry)))),
+			// Without the no-break space, Orca would drop the status's same words as a repeat of these.
+			el("p", attrs{"class", "yc-place", "tabindex", "-1"}, ui.Text(m.Catalogue.Say(PagePlace(entry))+"\u00a0")),
 			turn("first", first), turn("previous", first), turn("next", last), turn("last", last),
 			el("label", attrs{"class", "yc-field"}, text("span", "yc-muted", m.Say("pages.number")),
 				el("input", attrs{"type", "number", "min", "1", "max", strconv.Itoa(entry.Pages), "autocomplete", "off"})))

@@ -20,6 +20,7 @@ const growingPause = 300 * time.Millisecond
 type pages struct {
 	*env
 	scroller *scroller
+	status   *status
 	redraw   func()
 
 	// socket is the one that had the latest snapshot.
@@ -81,6 +82,7 @@ func (p *pages) announce(entry *transcript.Entry) {
 		p.post(machine.Announced{}) // the status may name an earlier page
 		p.changed()
 	} else {
+		p.status.hold(afterFocusMove, true) // until the screen reader has been told of the new page's elements
 		p.post(machine.Announced{Phrase: view.PagePlace(entry)})
 	}
 }

@@ -117,7 +117,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.dialog = newDialog(e, controls, w.fields, w.focus, w.status, w.prose)
 	w.composer = &composer{env: e, storage: w.storage}
 	w.scroller = &scroller{env: e, send: func(r wire.Request) { w.link.send(r) }}
-	w.pages = &pages{env: e, scroller: w.scroller, redraw: w.redraw}
+	w.pages = &pages{env: e, scroller: w.scroller, status: w.status, redraw: w.redraw}
 	w.alerts = newAlerts(e, newPresence(e, w.status))
 	w.settings = &settings{env: e, alerts: w.alerts}
 	w.chats = &chats{env: e, storage: w.storage}
