@@ -51,6 +51,7 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 	chat.Until(`root.activeElement.value === "3"`)
 	chat.ChooseAbove("First page")
 	chat.Expect(Status("Page 1 of 3"))
+	holds(chat, ".yc-pager input", "")
 	chat.Choose("Continue on page 2")
 	chat.Expect(InTranscript("Page 2 of 3"), Status(""))
 }

@@ -37,11 +37,11 @@ type pages struct {
 
 func (p *pages) listen(c *controls) {
 	c.handle("turn", func(press press) {
-		entry := entryAround(p.env, press.button)
+		entry := p.leaveByButton(press.button)
 		p.turn(entry, map[string]int{"previous": entry.Wanted - 1, "next": entry.Wanted + 1, "last": entry.Pages}[press.id])
 	})
 	c.handle("read-on", func(press press) {
-		entry := entryAround(p.env, press.button)
+		entry := p.leaveByButton(press.button)
 		p.turn(entry, entry.Page+1)
 		p.readOn = press.button
 	})
@@ -53,6 +53,12 @@ func (p *pages) listen(c *controls) {
 			p.turn(entry, number-1)
 		}
 	})
+}
+
+// leaveByButton empties the field that may still name the page being left, and returns the button's reply.
+func (p *pages) leaveByButton(button ui.Value) *transcript.Entry {
+	button.Call("closest", ".yc-entry").Call("querySelector", ".yc-pager input").Set("value", "")
+	return entryAround(p.env, button)
 }
 
 // entryAround returns the reply, or the reasoning, that an element is in.
