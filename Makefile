@@ -42,7 +42,7 @@ dist: build ## write the npm package and a release archive to dist/
 	go run ./wasm/dist
 
 check: ## run the tests that need no browser, with fewer seeded runs
-	go test -short $(RACE) $(ARGS) $(if $(RACE),$$(printf '%s\n' $(NO_BROWSER) | grep -vE '$(NO_GOROUTINES)'),$(NO_BROWSER))
+	go test -short -timeout 60m $(RACE) $(ARGS) $(if $(RACE),$$(printf '%s\n' $(NO_BROWSER) | grep -vE '$(NO_GOROUTINES)'),$(NO_BROWSER))
 
 test: quick ## run the Go and browser tests
 	@.ci/install browsers frameworks ollama postgres

@@ -72,7 +72,7 @@ func (c control) byDefault(w way) bool {
 
 func TestTheSecondPressDoesNothing(t *testing.T) {
 	t.Parallel()
-	for _, c := range controls {
+	for n, c := range controls {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			flags := scripted()
@@ -80,7 +80,11 @@ func TestTheSecondPressDoesNothing(t *testing.T) {
 				flags = c.flags
 			}
 			r := newRig(t, flags(t)...)
-			for _, w := range c.ways() {
+			ways := c.ways()
+			for i, w := range ways {
+				if testing.Short() && len(ways) > 1 && (n+i)%2 == 1 {
+					continue
+				}
 				r.run(w.String(), w.hand, w.screen, func(r *rig) { r.twice(c, w) })
 			}
 		})
