@@ -6,6 +6,9 @@ import (
 )
 
 func TestEachFaultIsFoundAndNoOther(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it audits a page for each fault, which takes minutes")
+	}
 	t.Parallel()
 	const onAllow = `the button "Allow"`
 	for _, c := range []struct {
