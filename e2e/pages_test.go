@@ -30,7 +30,7 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 
 	chat.ChooseAbove("Continue on page 2")
 	chat.Expect(InTranscript("Page 2 of 3"))
-	chat.Until(`root.activeElement.textContent.trim() === "Page 2 of 3" && root.querySelector("th").textContent === "N"`)
+	chat.Until(`root.activeElement.textContent === "Page 2 of 3\u00a0" && root.querySelector("th").textContent === "N"`)
 	chat.Until(`(top => 0 < top && top < 40)(root.activeElement.getBoundingClientRect().top - root.querySelector("[role=log]").getBoundingClientRect().top)`)
 	chat.Choose("Last page")
 	chat.Expect(FocusOn("Last page"), InTranscript("Shall I save it?"))
