@@ -13,7 +13,7 @@ import (
 )
 
 // inspect prints what a recorded stream says.
-func inspect(args []string, stdout, stderr io.Writer) error {
+func inspect(args []string, stdout, _ io.Writer) error {
 	const usage = "usage: yourcall inspect FILE [--json]"
 	flags := flag.NewFlagSet("inspect", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -21,7 +21,7 @@ func inspect(args []string, stdout, stderr io.Writer) error {
 	var files []string
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			_, err = fmt.Fprintln(stderr, usage+"\n\nPrints the format, prose and calls of a recorded stream; with --json, as one JSON object.")
+			_, err = fmt.Fprintln(stdout, usage+"\n\nPrints the format, prose and calls of a recorded stream; with --json, as one JSON object.")
 			return err
 		} else if err != nil {
 			return usageError{fmt.Errorf("%w; %s", err, usage)}

@@ -98,11 +98,20 @@ func parseFlags(flags *flag.FlagSet, args []string, about string, stdout io.Writ
 		})
 		return err
 	case err != nil:
-		return usageError{err}
+		return usageError{explained(flags, err)}
 	case flags.NArg() > 0:
 		return usageError{fmt.Errorf("%q is not a flag", flags.Arg(0))}
 	}
 	return nil
+}
+
+// explained words a command line's "parse error" as wanted does.
+func explained(flags *flag.FlagSet, err error) error {
+	problem, unparsed := strings.CutSuffix(err.Error(), ": parse error")
+	if f := flags.Lookup(problem[strings.LastIndex(problem, " -")+len(" -"):]); unparsed && f != nil {
+		return fmt.Errorf("%s: %w", problem, wanted(f, errors.New("it cannot be read")))
+	}
+	return err
 }
 
 func printVersion(args []string, stdout, _ io.Writer) error {
