@@ -9,11 +9,13 @@ FRESH = -overlay $(CURDIR)/.cache/widget/overlay.json
 COMMAND = go build $(FRESH) -o bin/yourcall ./server/cmd/yourcall
 TEST = YOURCALL_BIN=$(CURDIR)/bin/yourcall go test $(FRESH) -count=1 -timeout 60m
 # NO_BROWSER is the packages whose tests need no browser.
-NO_BROWSER = $$(go list ./... | grep -v /e2e)
-# `make check RACE=-race` runs those with the race detector, which needs a C compiler.
+NO_BROWSER = $(shell go list ./... | grep -v /e2e)
+# NO_GOROUTINES is those of them that start no goroutine, and that the race detector slows tenfold.
+NO_GOROUTINES = $(filter %/describe %/words %/machine %/view %/markdown,$(NO_BROWSER))
+# `make check RACE=-race` runs the others with that detector, which needs a C compiler.
 RACE ?=
-# It leaves out these, which start no goroutine and which the detector slows tenfold.
-NO_GOROUTINES = /(describe|words|machine|view|markdown)$$
+# GO_TESTS is the packages that `make test` runs before the browser tests.
+GO_TESTS = $(NO_BROWSER)
 TAGS = reader,install,real
 # REAL is the packages that have tests behind the build tag real.
 REAL = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^//go:build.*real' ./app ./e2e ./server)))
@@ -42,11 +44,11 @@ dist: build ## write the npm package and a release archive to dist/
 	go run ./wasm/dist
 
 check: ## run the tests that need no browser, with fewer seeded runs
-	go test -short -timeout 60m $(RACE) $(ARGS) $(if $(RACE),$$(printf '%s\n' $(NO_BROWSER) | grep -vE '$(NO_GOROUTINES)'),$(NO_BROWSER))
+	@go test -short -timeout 60m $(RACE) $(ARGS) $(filter-out $(if $(RACE),$(NO_GOROUTINES)),$(NO_BROWSER))
 
 test: quick ## run the Go and browser tests
 	@.ci/install browsers frameworks ollama postgres
-	$(TEST) $(ARGS) $(NO_BROWSER)
+	@$(TEST) $(ARGS) $(GO_TESTS)
 	$(TEST) -p 1 -parallel 6 $(ARGS) ./e2e/...
 
 test-install: quick ## install the last commit in each of the five ways, and use it
