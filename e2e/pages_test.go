@@ -49,6 +49,10 @@ func TestEveryRowOfALongTableIsOnAPage(t *testing.T) {
 	chat.Press(Enter)
 	chat.Expect(Said("Page 3 of 3"), FocusOn("Go to page"))
 	chat.Until(`root.activeElement.value === "3"`)
+	chat.Replace("2.5")
+	chat.Press(Enter)
+	chat.Expect(Status("Page 2 of 3"))
+	chat.Until(`root.activeElement.value === "2"`)
 	chat.ChooseAbove("First page")
 	chat.Expect(Status("Page 1 of 3"))
 	holds(chat, ".yc-pager input", "")
@@ -64,6 +68,22 @@ func TestThePagerFitsEachScreen(t *testing.T) {
 	chat.ChooseAbove("Continue on page 2")
 	chat.Expect(InTranscript("Page 2 of"))
 	chat.CheckLooks("pages")
+}
+
+func TestAPageThatIsLateIsSaidToBe(t *testing.T) {
+	t.Parallel()
+	model := puppet.Start(t)
+	link := NewLink(t, Serve(t, model.Flags...))
+	chat := Open(t, link.URL)
+	chat.Send("go")
+	chat.Allow("Allow")
+	model.Reply().Say(numberedLines("Paragraph %d.\n\n", 900)).End()
+	chat.Expect(State("idle"), FocusOn("Message"), InTranscript("Page 1 of 2"))
+	link.Hold()
+	chat.ChooseAbove("Next page")
+	chat.Expect(Said("The server has not answered yet."))
+	link.Release()
+	chat.Expect(Said("Page 2 of 2"), InTranscript("Paragraph 899."))
 }
 
 func TestCopyGivesAllPages(t *testing.T) {

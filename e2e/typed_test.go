@@ -58,6 +58,17 @@ func TestAReloadKeepsTheEditAndTheReason(t *testing.T) {
 	wroteNothing(t, server)
 }
 
+func TestTheStatusForgetsAnEditThatIsLeft(t *testing.T) {
+	t.Parallel()
+	_, chat := asking(t, threeWrites)
+	chat.Choose("Edit: Write b.txt")
+	chat.Until(`root.activeElement?.matches(".yc-argument")`)
+	chat.Choose("Edit: Write c.txt")
+	chat.Expect(Status("Save or cancel your edit first."))
+	chat.Press(Escape)
+	chat.Expect(FocusOn("Deny: Write b.txt"), Status(""))
+}
+
 func TestReasonKeepsItsTextWhenASecondCallMovesIt(t *testing.T) {
 	t.Parallel()
 	_, chat := play(t, "steps: [{calls: [{tool: read_file, arguments: {path: README.md}, pause: 5s}, "+write+"]}]")

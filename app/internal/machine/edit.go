@@ -58,5 +58,8 @@ func (s *step) leaveEdit() {
 	q := &s.Question
 	s.do(Focus{Control: Deny, Call: q.Editing})
 	q.Editing, q.editID = "", ""
+	if q.Warning == nil {
+		s.sayTransient(words.Phrase{}) // the status may be about the edit
+	}
 	s.startSettling()
 }

@@ -7,21 +7,21 @@ import (
 	"github.com/yourcall/yourcall/app/words"
 )
 
-// slowTime is how long a press may seem to have done nothing. A frozen socket gives no other sign.
-const slowTime = 1500 * time.Millisecond
+// SlowTime is how long a press may seem to have done nothing. A frozen socket gives no other sign.
+const SlowTime = 1500 * time.Millisecond
 
 // stuckTime is how much longer a message or an Allow waits before it gets a new socket, which a proxy may
 // give to another server. That happens once, so a long message on a slow link still gets through.
 const stuckTime = 8500 * time.Millisecond
 
 type (
-	// slowAnswer comes slowTime after the request with an ID was made, and stuckAnswer stuckTime after that.
+	// slowAnswer comes SlowTime after the request with an ID was made, and stuckAnswer stuckTime after that.
 	slowAnswer  struct{ id string }
 	stuckAnswer struct{ id string }
 )
 
 func (s *step) expectAnswer(id string) string {
-	s.do(After{slowTime, slowAnswer{id}})
+	s.do(After{SlowTime, slowAnswer{id}})
 	return id
 }
 

@@ -29,11 +29,15 @@ type byPerson struct {
 	spellPresses, editorVersion int
 }
 
-// inputsOf gives the inputs of each call that needs an answer.
-func (m *Model) inputsOf(asking []machine.Item) []itemInputs {
-	q, all := m.Machine.Question, make([]itemInputs, len(asking))
+// inputsOf gives the inputs of each of a question's calls.
+func (m *Model) inputsOf(q machine.Question) []itemInputs {
+	asking, all := q.Asking(), make([]itemInputs, len(q.Items))
 	canAllow, coverHeard := m.Machine.CanAllow(), slices.ContainsFunc(asking, allowedWithCover)
-	for i, item := range asking {
+	for i, item := range q.Items {
+		if item.NoAnswer {
+			all[i] = itemInputs{complete: q.Complete, call: item.Call}
+			continue
+		}
 		all[i] = itemInputs{
 			complete: q.Complete, several: len(asking) > 1, canAllow: canAllow, coverHeard: coverHeard,
 			call: item.Call, verdict: item.Verdict, visited: item.Visited(),

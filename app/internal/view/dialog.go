@@ -38,16 +38,14 @@ func (m *Model) question() ui.UI {
 	if len(asking) == 1 {
 		deny = m.buttonLabel(asking[0].Buttons.Deny, "dialog.deny")
 	}
-	m.pace.advance(q.ID, m.inputsOf(asking), q.Editing != "")
+	m.pace.advance(q.ID, m.inputsOf(q), q.Editing != "")
 	last := m.lastAllow(asking)
 	var items, also []ui.UI
-	for _, drawn := range m.pace.calls {
-		id := drawn.inputs.call.ID
-		items = append(items, m.memo(id+textIf(drawn.inputs.folded, " folded"), drawn.version, func() ui.UI { return m.item(id) }))
-	}
-	for _, item := range q.Items {
-		if item.NoAnswer {
-			also = append(also, m.memoOf(item.ID, item, func() ui.UI { return m.alsoRun(item.ID) }))
+	for i, drawn := range m.pace.calls {
+		if id := q.Items[i].ID; q.Items[i].NoAnswer {
+			also = append(also, m.memo(id, drawn.version, func() ui.UI { return m.alsoRun(id) }))
+		} else {
+			items = append(items, m.memo(id+textIf(drawn.inputs.folded, " folded"), drawn.version, func() ui.UI { return m.item(id) }))
 		}
 	}
 	// With several calls Reason comes first, since denying the last of them closes the dialog.
@@ -94,7 +92,7 @@ func (m *Model) title(asking []machine.Item) string {
 // lastAllow is absent until the proposal is complete and drawn, since only then is it known what it covers.
 func (m *Model) lastAllow(asking []machine.Item) ui.UI {
 	switch {
-	case !m.pace.showsComplete(len(asking)) || !slices.ContainsFunc(asking, machine.Item.Allowable):
+	case !m.pace.showsComplete(len(m.Machine.Question.Items)) || !slices.ContainsFunc(asking, machine.Item.Allowable):
 		return nil
 	case len(asking) == 1:
 		return m.allow(asking[0], "")

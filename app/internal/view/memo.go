@@ -6,7 +6,6 @@ import ui "github.com/maxence-charriere/go-app/v10/pkg/app"
 type memo struct {
 	ui.Compo
 	Version, From, To, WordingVersion int
-	Inputs                            any
 
 	key string
 	// go-app keeps the first draw that it was given for a key, so draw must read what it shows
@@ -29,11 +28,6 @@ func (c *memo) CompoID() string { return c.key }
 
 func (m *Model) memo(key string, version int, draw func() ui.UI) ui.UI {
 	return &memo{Version: version, WordingVersion: m.WordingVersion, key: key, draw: draw}
-}
-
-// memoOf is memo for a part that is drawn again when the values that it shows change.
-func (m *Model) memoOf(key string, inputs any, draw func() ui.UI) ui.UI {
-	return &memo{Inputs: inputs, WordingVersion: m.WordingVersion, key: key, draw: draw}
 }
 
 // list is a long run of rows, of which few change at a time.

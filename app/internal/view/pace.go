@@ -33,22 +33,24 @@ func (p *pace) advance(question string, wanted []itemInputs, editing bool) {
 	p.calls, p.behind = p.calls[:min(len(p.calls), len(wanted))], false
 	room := callsPerDraw
 	for i, inputs := range wanted {
-		switch missing := i >= len(p.calls); {
-		case missing && (room > 0 || editing):
+		if i >= len(p.calls) {
+			if room <= 0 && !editing {
+				p.behind = true
+				return
+			}
 			p.calls = append(p.calls, drawnCall{inputs: inputs})
-		case missing:
-			p.behind = true
-			return
-		case p.calls[i].inputs.byPerson != inputs.byPerson || p.calls[i].inputs.call.ID != inputs.call.ID:
-			p.calls[i] = drawnCall{inputs, p.calls[i].version + 1}
-		case room <= 0 && p.behind || reflect.DeepEqual(&p.calls[i].inputs, &wanted[i]):
+			room--
 			continue
-		case room <= 0:
-			p.behind = true
-		default:
-			p.calls[i] = drawnCall{inputs, p.calls[i].version + 1}
 		}
-		room--
+		drawn := &p.calls[i]
+		urgent := drawn.inputs.byPerson != inputs.byPerson || drawn.inputs.call.ID != inputs.call.ID
+		switch {
+		case urgent || room > 0 && !reflect.DeepEqual(&drawn.inputs, &wanted[i]):
+			*drawn = drawnCall{inputs, drawn.version + 1}
+			room--
+		case room <= 0 && !p.behind:
+			p.behind = !reflect.DeepEqual(&drawn.inputs, &wanted[i])
+		}
 	}
 }
 

@@ -78,3 +78,21 @@ func TestAQuestionIsDrawnAFewCallsAtATimeAndEndsAsAWholeDrawWould(t *testing.T) 
 		t.Error("an Edit that was kept should be drawn at once, since its fields are what is stored")
 	}
 }
+
+func TestCallsThatNeedNoAnswerAreDrawnAFewAtATimeAndAllowWaitsForThem(t *testing.T) {
+	const reads = 3 * callsPerDraw
+	m := inEnglish()
+	m.Machine.State, m.Machine.Question.ID, m.Machine.Question.Complete = machine.State(wire.AwaitingConfirm), "q", true
+	for n := range 1 + reads {
+		item := itemOf(`{"n":1}`)
+		item.ID, item.NoAnswer = strconv.Itoa(n), n > 0
+		m.Machine.Question.Items = append(m.Machine.Question.Items, item)
+	}
+	for _, want := range []int{2, 5, 8, reads} {
+		shown := ui.HTMLString(m.question())
+		_, also, _ := strings.Cut(shown, "yc-also")
+		if drawn := strings.Count(also, "<details"); drawn != want || strings.Contains(shown, `data-do="allow"`) != (want == reads) {
+			t.Fatalf("want %d of the reads, and Allow only with the last; got %d in\n%s", want, drawn, shown)
+		}
+	}
+}

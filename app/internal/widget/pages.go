@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"math"
 	"strconv"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 // growingPause is the time between two requests for a page that is still arriving.
 const growingPause = 300 * time.Millisecond
 
-// pages fetches and turns the pages of long replies, and has each drawn a little at a time.
+// pages fetches and turns the pages of long replies.
 type pages struct {
 	*env
 	scroller *scroller
@@ -25,8 +26,10 @@ type pages struct {
 
 	// socket is the one that had the latest snapshot.
 	socket *socket
-	// asking means that a page is on its way, and revealing that more blocks will be drawn.
-	asking, revealing bool
+	// asking means that a page is on its way.
+	asking bool
+	// slow is the timer that says so, if the page that the reader turned to is late.
+	slow int
 	// turned is the N of the reply whose next page is to be announced, or -1.
 	turned int
 	// readOn is the button at a page's end that has asked for the next, and place what then gets focus.
@@ -47,9 +50,10 @@ func (p *pages) listen(c *controls) {
 	})
 	p.on(p.find(".yc-log"), "change", func(event ui.Value) {
 		field := event.Get("target")
-		if number, err := strconv.Atoi(field.Get("value").String()); err == nil {
+		if typed := field.Get("valueAsNumber").Float(); !math.IsNaN(typed) {
 			entry := entryAround(p.env, field)
-			field.Set("value", min(max(number, 1), entry.Pages))
+			number := int(min(max(typed, 1), float64(entry.Pages)))
+			field.Set("value", number)
 			p.turn(entry, number-1)
 		}
 	})
@@ -74,6 +78,12 @@ func (p *pages) turn(entry *transcript.Entry, page int) {
 	}
 	entry.Turn(page)
 	p.turned, p.readOn = entry.N, nil
+	p.cancel(p.slow)
+	p.slow = p.after(machine.SlowTime, func() {
+		if p.turned == entry.N && p.model.Machine.Link == machine.Online {
+			p.post(machine.Announced{Phrase: words.New("status.slow")})
+		}
+	})
 	p.fetch()
 }
 
@@ -88,7 +98,7 @@ func (p *pages) announce(entry *transcript.Entry) {
 		p.post(machine.Announced{}) // the status may name an earlier page
 		p.changed()
 	} else {
-		p.status.hold(afterFocusMove, true) // until the screen reader has been told of the new page's elements
+		p.status.waitForFocus() // until the screen reader has been told of the new page's elements
 		p.post(machine.Announced{Phrase: view.PagePlace(entry)})
 	}
 }
@@ -114,13 +124,6 @@ func (p *pages) drawn() {
 	}
 	if !p.model.Transcript.Waiting() {
 		p.fetch()
-	} else if !p.revealing {
-		p.revealing = true
-		p.after(0, func() {
-			p.revealing = false
-			p.model.Transcript.Reveal()
-			p.redraw()
-		})
 	}
 }
 
@@ -140,7 +143,7 @@ func (p *pages) show(n int, answer wire.Event) {
 	switch entry, page := p.model.Transcript.At(n), answer.Page; {
 	case entry == nil:
 	case answer.Problem != nil:
-		entry.Wanted = entry.Page
+		entry.Wanted, p.turned = entry.Page, -1
 		p.post(machine.Announced{Phrase: *answer.Problem})
 	case page == nil || !p.model.Transcript.ShowPage(*page):
 	case p.turned == n:

@@ -18,7 +18,7 @@ type drawing struct {
 	effects []machine.Effect
 	// version is the Model's Version at the last draw.
 	version int
-	// catchingUp means that a timer will have more of the dialog drawn.
+	// catchingUp means that a timer will have more drawn.
 	catchingUp bool
 }
 
@@ -155,15 +155,22 @@ func (w *Widget) redraw() {
 	})
 }
 
-// catchUp has the rest of a question with many calls drawn in later tasks, so that keys get their turn.
+// catchUp has what a draw left out drawn in later tasks, so that keys get their turn: first a question's
+// other calls, and then a reply's other blocks.
 func (w *Widget) catchUp() {
-	if d := &w.drawing; w.Model.Behind() && !d.catchingUp {
-		d.catchingUp = true
-		w.page.after(0, func() {
-			d.catchingUp = false
-			w.changed()
-		})
+	d, m := &w.drawing, &w.Model
+	if d.catchingUp || !m.Behind() && !m.Transcript.Waiting() {
+		return
 	}
+	d.catchingUp = true
+	w.page.after(0, func() {
+		if d.catchingUp = false; m.Behind() {
+			w.changed()
+		} else {
+			m.Transcript.Reveal()
+			w.redraw()
+		}
+	})
 }
 
 func movesFocus(effect machine.Effect) bool {

@@ -21,8 +21,10 @@ func (w *Widget) warmUp() {
 	w.page.after(dialogWarmUp, func() {
 		if w.Model.Machine.Question.ID == "" {
 			w.mountAside(dialog())
-			// The collector's code would otherwise be compiled in the middle of the first large draw.
-			w.page.after(0, runtime.GC)
+			if w.MountAside != nil { // otherwise the heap is the host's too, and may be large
+				// The collector's code would otherwise be compiled in the middle of the first large draw.
+				w.page.after(0, runtime.GC)
+			}
 		}
 	})
 }
