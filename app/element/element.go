@@ -23,10 +23,16 @@ type root struct {
 func (r *root) Render() ui.UI          { return r.model.Render() }
 func (r *root) OnMount(ctx ui.Context) { r.ctx = ctx }
 
-// Run draws the widget in the private global scope that the loader has made for it, offers the
-// element's API there, and returns when the element is removed.
+// Run works in the private global scope that the loader has made for it. When the loader calls start
+// there, it draws the widget and offers the element's API. It returns when the element is removed.
 func Run() error {
 	scope, w := ui.Window(), &widget.Widget{}
+	started := make(chan struct{})
+	scope.Set("start", ui.FuncOf(func(ui.Value, []ui.Value) any {
+		close(started) // the call returns only when Run waits again
+		return nil
+	}))
+	<-started
 	w.Model.DialogOnly, w.Model.Machine.State = scope.Get("dialogOnly").Truthy(), machine.Idle
 	if !w.Model.DialogOnly {
 		w.DialEarly(scope.Get("host").Get("ownerDocument"), scope.Get("server").String())

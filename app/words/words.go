@@ -51,14 +51,29 @@ var English = sync.OnceValue(func() Catalogue {
 	names, _ := files.ReadDir("en")
 	for _, name := range names {
 		data, _ := files.ReadFile("en/" + name.Name())
-		var part map[string]Message
+		// The widget waits for this as it starts, and decoding into any needs no reflection.
+		var part any
 		if err := json.Unmarshal(data, &part); err != nil {
 			panic("words: en/" + name.Name() + ": " + err.Error())
 		}
-		maps.Copy(all, part)
+		for key, value := range part.(map[string]any) {
+			all[key] = messageOf(value)
+		}
 	}
 	return Catalogue{Messages: all}
 })
+
+// messageOf takes a decoded string or object of forms. It panics at anything else.
+func messageOf(value any) Message {
+	if text, plain := value.(string); plain {
+		return Message{"other": text}
+	}
+	message := Message{}
+	for form, text := range value.(map[string]any) {
+		message[form] = text.(string)
+	}
+	return message
+}
 
 // Phrase is a sentence before it is put in the reader's language. It is also an error.
 type Phrase struct {

@@ -82,6 +82,8 @@ func (t *tab) hiddenVisit(chat string) {
 // visit opens the page over the slow link and has one turn. It returns when the composer and the reply
 // were on screen, in milliseconds from the start of navigation.
 func (t *tab) visit(typing, thinking time.Duration, text reply) (composer, replied float64) {
+	// With its usual buffers, the tool that slows the link would copy each download on the thread that is timed.
+	call(t, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1))})
 	call(t, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{&slowLink}})
 	t.fail(chromedp.Do(t.ctx, chromedp.Navigate(t.url)))
 	start := eval[float64](t, `performance.timeOrigin`)

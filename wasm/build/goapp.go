@@ -23,8 +23,10 @@ type patch struct {
 	apply func(source string) string
 }
 
-// patches cut what the widget never calls, but for which the linker would keep whole packages.
+// patches cut what the widget never calls, but for which the linker would keep whole packages. The
+// first only makes drawing cheaper.
 var patches = map[string]patch{
+	"js_wasm.go": {"683db47f071e412509b54722ac5463f88b5dd8698aab3694e4b6ca53f12c7224", withFewerValues},
 	// The HTTP server brings net/http and crypto/tls.
 	"http.go":     {"0601189a9f611378e9b24ab4bdf42780a03cbf95c1bbebd4171b523ddbe9a32d", whole("type Handler struct{}")},
 	"resource.go": {"6b52ab4ec2f4171d403384bffe159e9ec22699933e768ef5868f2851a1b84baa", withoutHTTP},
@@ -47,6 +49,25 @@ const cut = "this part of go-app is cut by wasm/build/goapp.go"
 
 var withoutUUID = strings.NewReplacer(`"github.com/google/uuid"`, "", "uuid.NewString()", "newUUID()").Replace
 
+// withFewerValues halves the JavaScript values that go-app takes for each element. Go gives each one a
+// finalizer, which costs more than the DOM's own work.
+func withFewerValues(source string) string {
+	return strings.NewReplacer(
+		`v.Call("appendChild", c)`, `v.Call("append", c)`, // which returns nothing
+		`w.Get("document").Call("createElement", tag)`, `theDocument.Call("createElement", tagName(tag))`,
+		`w.Get("document").Call("createTextNode", v)`, `theDocument.Call("createTextNode", v)`,
+	).Replace(source) + `
+var theDocument, tagNames = value{js.Global().Get("document")}, map[string]js.Value{}
+
+func tagName(tag string) js.Value {
+	if _, known := tagNames[tag]; !known {
+		tagNames[tag] = js.ValueOf(tag)
+	}
+	return tagNames[tag]
+}
+`
+}
+
 func withoutHTTP(source string) string {
 	return regexp.MustCompile(`(?m)^.*("net/http"|\bhttp\.[A-Z]).*\n`).ReplaceAllString(source, "")
 }
@@ -66,7 +87,7 @@ func applyPatches(from, to string) error {
 		}
 		if sum := fmt.Sprintf("%x", sha256.Sum256(content)); sum != patches[name].sum {
 			return fmt.Errorf("cannot patch go-app: %s has the SHA-256 %s, but the patch was written for %s. "+
-				"If you upgraded go-app, check that the patch in wasm/build/goapp.go still cuts only what the widget never calls, and put the new sum there. "+
+				"If you upgraded go-app, check that the patch in wasm/build/goapp.go still fits, and cuts only what the widget never calls, and put the new sum there. "+
 				"If not, `go mod verify` says whether the module cache is damaged", path, sum, patches[name].sum)
 		}
 		if err := os.WriteFile(filepath.Join(to, name), []byte(patches[name].apply(string(content))), 0o644); err != nil {

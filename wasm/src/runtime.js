@@ -45,15 +45,18 @@ export async function instantiate(host, dialogOnly, onExit) {
   };
   const go = newGo(scope);
   const instance = await WebAssembly.instantiate(module, go.importObject);
+  go.run(instance).catch(console.error).then(() => {
+    // A timer or callback that outlives the program would throw "Go program has already exited".
+    go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));
+    go._scheduledTimeouts.clear();
+    go._resume = () => {};
+    onExit();
+  });
+  // Starting Go's runtime takes as long as the first draw, so keys get their turn in between.
+  await new Promise((resolve) => setTimeout(resolve));
   return (server) => {
     scope.server = server;
-    go.run(instance).catch(console.error).then(() => {
-      // A timer or callback that outlives the program would throw "Go program has already exited".
-      go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));
-      go._scheduledTimeouts.clear();
-      go._resume = () => {};
-      onExit();
-    });
+    /** @type {(() => void) | undefined} */ (scope.start)?.();
     if (!scope.api) throw new Error("the program did not start");
     completeStyle(`${scope.style}`);
     return /** @type {API} */ (scope.api);

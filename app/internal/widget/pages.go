@@ -134,7 +134,14 @@ func (p *pages) fetch() {
 	}
 	if request, needed := p.model.Transcript.NextRequest(); needed {
 		p.asking = true
-		p.socket.call(request, func(answer wire.Event) { p.show(request.Entry, answer) })
+		asked := p.socket
+		asked.call(request, func(answer wire.Event) {
+			p.after(0, func() { // decoding a page is enough for one task
+				if p.socket == asked {
+					p.show(request.Entry, answer)
+				}
+			})
+		})
 	}
 }
 

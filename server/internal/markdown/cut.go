@@ -56,6 +56,18 @@ func (t *tree) cut() cut {
 	return c
 }
 
+// endsInManyCells reports whether the last block is a table that should be cut early, between two rows,
+// because the widget draws a whole part at once. It joins the parts again.
+func (t *tree) endsInManyCells() bool {
+	const many = 80
+	last, isTable := t.root.LastChild().(*table.Table)
+	if !isTable {
+		return false
+	}
+	wholeRows := last.ChildCount() - 2 // not the header, nor the row that may go on
+	return wholeRows*len(last.Alignments) >= many
+}
+
 func (t *tree) cutInside(n ast.Node) cut {
 	var c cut
 	for opened := -1; ; n = n.LastChild() {

@@ -117,7 +117,7 @@ func (s *Stream) freeze() {
 	window := s.parse(source)
 	next := cut{at: window.lastBlockStart()}
 	if next.at <= window.from {
-		if s.windowBytes < partBytes && !window.hasManyUnmatchedMarks() {
+		if s.windowBytes < partBytes && !window.hasManyUnmatchedMarks() && !window.endsInManyCells() {
 			s.windowBytes *= 2
 			return
 		}
