@@ -25,12 +25,28 @@ const (
 func (b *bench) measureLoads(repeat int) error {
 	for _, visit := range []func(*tab, string){(*tab).hastyVisit, (*tab).twoVisits, (*tab).hiddenVisit} {
 		for _, chat := range b.inTurn(repeat) {
-			if err := b.trial(chat, 0, false, func(t *tab) { visit(t, chat) }); err != nil {
+			if err := b.trial(chat, 0, false, func(t *tab) {
+				defer t.slowSockets()()
+				visit(t, chat)
+			}); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// slowSockets gives yourcall's socket the slow link's latency, until its result is called.
+func (t *tab) slowSockets() (stop func()) {
+	if t.server == nil {
+		return func() {}
+	}
+	url, stop, err := withSlowSockets(t.server.url, time.Duration(slowLink.Latency)*time.Millisecond)
+	if t.fail(err); err != nil {
+		return func() {}
+	}
+	t.url = strings.Replace(t.url, "&server="+t.server.url, "&server="+url, 1)
+	return stop
 }
 
 func (t *tab) hastyVisit(chat string) {
