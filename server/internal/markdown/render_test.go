@@ -202,6 +202,17 @@ func TestLongListsKeepTheirNumbers(t *testing.T) {
 	}
 }
 
+func TestOnlyATableWhosePartsTheWidgetJoinsIsCutEarly(t *testing.T) {
+	for _, part := range parts(t, "|a|b|c|d|\n|-|-|-|-|\n"+numbered("| %d | Anna | open | 12.50 |\n", 500), "table") {
+		if cells := 4 * len(part.Children[1].Children); cells > 160 {
+			t.Fatalf("a part has %d cells", cells)
+		}
+	}
+	if quoted := Render("> |a|b|c|d|\n> |-|-|-|-|\n" + numbered("> | %d | Anna | open | 12.50 |\n", 50)); len(quoted) != 1 {
+		t.Errorf("a table in a quote has %d parts", len(quoted))
+	}
+}
+
 func TestLongTablesRepeatTheirHeader(t *testing.T) {
 	const header = "| a | *b* |\n|---|--:|\n"
 	var cells string
