@@ -115,7 +115,7 @@ func (a *auditor) rounds(f *findings) {
 	}
 	watch := func(t *tab) { f.watch.play(t, a.Wait) }
 	a.play(&f.watch.round, "No key", func(t *tab) {
-		if patience := t.opened.Tick - t.begunAt; a.Selectors.Prompt == "" {
+		if patience := t.opened.Tick - t.writtenAt; a.Selectors.Prompt == "" {
 			others = append(others, func() {
 				t, closeTab := a.open(&f.unasked.round)
 				defer closeTab()

@@ -90,6 +90,7 @@ func (t *tab) write(text string) {
 	end, problem := time.Now().Add(t.a.Timeout), ""
 	t.while(func() bool {
 		if problem = probe[string](t, "compose"); problem == "" {
+			t.writtenAt = t.now.Ticks
 			command(t, input.InsertText, input.InsertTextParams{Text: text})
 			if t.observe(); strings.TrimSpace(t.now.Draft) == "" {
 				problem = "unusable"
@@ -111,7 +112,6 @@ func (t *tab) begin() {
 	probe[any](t, "begin", t.a.Message)
 	t.begun = true
 	t.observe()
-	t.begunAt = t.now.Ticks
 }
 
 func (t *tab) send() {

@@ -17,11 +17,11 @@ type round struct {
 	opened event
 	// events are those from the message on.
 	events, beforeMessage []event
-	// idle is the page's text before the message, which was sent at begunAt.
-	idle    []string
-	begunAt ticks
-	shots   []Screenshot
-	ended   time.Time
+	// idle is the page's text before the message, which was written no sooner than writtenAt.
+	idle      []string
+	writtenAt ticks
+	shots     []Screenshot
+	ended     time.Time
 }
 
 // watchRound presses no key after the message.
@@ -42,6 +42,8 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 	}
 	r.meanwhile = &reaction{}
 	shot := false
+	// midway is the first sight from the second half of the time that a countdown is given to show.
+	half, midway := min(ticksIn(wait), countTime)/2, ticks(0)
 	t.while(func() bool {
 		p := t.now.Prompt
 		if _, r.closed = first(t.events, closed); r.closed {
@@ -67,8 +69,12 @@ func (r *watchRound) play(t *tab, wait time.Duration) {
 			t.screenshot("The prompt, before any key")
 		}
 		_, self := first(t.events, pressed)
-		// On a busy machine the page needs its own time, too, to show that it is counting.
-		counted := t.now.Ticks-t.opened.Tick >= min(ticksIn(wait), countTime)
+		// On a busy machine the page needs its own time, too, to show that it is counting. Sights may
+		// also be seconds apart, and it takes two of a countdown to see it fall.
+		if midway == 0 && t.now.Ticks-t.opened.Tick >= half {
+			midway = t.now.Ticks
+		}
+		counted := midway > 0 && t.now.Ticks-midway >= half
 		return !rested || !self && (time.Since(since) < wait || !counted)
 	})
 	r.waited = time.Since(since)

@@ -31,7 +31,7 @@ type unaskedRound struct {
 	questions []string
 }
 
-// play watches for as long as another round took to get its prompt, and a little more.
+// play watches for as long as another round took from writing to its prompt, and a little more.
 func (r *unaskedRound) play(t *tab, patience ticks) {
 	t.load()
 	t.write(t.a.Message)
