@@ -9,9 +9,9 @@ import (
 const (
 	// markerLifetime is how long the element of a detour is kept for a screen reader that lags.
 	markerLifetime = 10 * time.Second
-	// firefoxPause lengthens the detour on the way out of the dialog. After one frame alone, Orca with
-	// Firefox now and then does not announce the field.
-	firefoxPause = 80 * time.Millisecond
+	// firefoxPause lengthens the detour on the way out of the dialog. A busy Firefox reports nothing for
+	// several frames, and then only the last move of focus, which Orca does not announce.
+	firefoxPause = 200 * time.Millisecond
 	// restPause keeps a move of the caret apart from the move of focus that follows it. Orca can take
 	// two events that come within a few milliseconds in either order.
 	restPause = 50 * time.Millisecond
@@ -153,7 +153,7 @@ func (f *focus) restore(to previousFocus) {
 	marker.Set("tabIndex", -1)
 	f.find(".yc-status-home").Call("append", marker)
 	f.after(markerLifetime, func() { marker.Call("remove") })
-	f.startDetour(marker, firefoxPause, afterFocusMove, arrive)
+	f.startDetour(marker, firefoxPause, firefoxPause+afterFocusMove, arrive)
 	f.window.Call("addEventListener", "keydown", f.onKey, true)
 }
 
