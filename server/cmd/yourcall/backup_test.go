@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -42,6 +43,10 @@ func TestTheManualsBackupRestoresAWaitingQuestion(t *testing.T) {
 	allow := func(url string) {
 		running := serve(url)
 		defer running.kill()
+		// A restore leaves the file that an earlier Allow wrote, and the question was shown without it.
+		if err := os.RemoveAll(filepath.Join(dir, "workspace", "NOTES.md")); err != nil {
+			t.Fatal(err)
+		}
 		chat := running.open("chat")
 		chat.Post(waiting.Allow(wire.Once))
 		chat.Reach(wire.Idle)

@@ -108,18 +108,22 @@ func (c *Client) take() (frame []byte, found bool) {
 	return frame, true
 }
 
-// Next waits for the next event. It reports false once the socket has closed.
+// Next waits for the next event. It reports false once the socket has closed. It passes over Alive,
+// which a slow test may get at any point, and which would keep a stuck one waiting for ever.
 func (c *Client) Next() (wire.Event, bool) {
 	c.t.Helper()
-	for {
+	for late := time.After(patience); ; {
 		if frame, found := c.take(); frame != nil {
-			return c.apply(frame), true
+			if event := c.apply(frame); event.Type != wire.Alive {
+				return event, true
+			}
+			continue
 		} else if found {
 			return wire.Event{}, false
 		}
 		select {
 		case <-c.arrived:
-		case <-time.After(patience):
+		case <-late:
 			c.t.Fatalf("no event came; the state is %s/%s", c.State.Phase, c.State.Reason)
 		}
 	}

@@ -141,16 +141,13 @@ func TestAnUnreadableRequestChangesNothing(t *testing.T) {
 
 func TestAnIdleSocketIsPinged(t *testing.T) {
 	s := newSite(t, Config{Ping: time.Millisecond})
-	s.open("chat").Await(wire.Alive)
-	conn, pinged := s.deaf("chat"), errors.New("pinged")
-	conn.SetPingHandler(func(string) error { return pinged })
+	conn, pinged := s.deaf("chat"), false
+	conn.SetPingHandler(func(string) error { pinged = true; return nil })
 	_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
-	var err error
-	for err == nil {
-		_, _, err = conn.ReadMessage()
-	}
-	if !errors.Is(err, pinged) {
-		t.Fatal(err)
+	for event := (wire.Event{}); !pinged || event.Type != wire.Alive; {
+		if err := conn.ReadJSON(&event); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
