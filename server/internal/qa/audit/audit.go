@@ -57,6 +57,8 @@ type auditor struct {
 	// windowed means that the browser has a window on a desktop, and real focus.
 	windowed bool
 	telling  sync.Mutex
+	// warned has the warnings that were given, since each round finds the same.
+	warned sync.Map
 }
 
 // Run audits a page. Whatever keeps a check from running is in that check's detail. The browser
@@ -190,5 +192,13 @@ func (a *auditor) tell(format string, args ...any) {
 	defer a.telling.Unlock()
 	if a.Progress != nil {
 		a.Progress(a.secrets.hide(fmt.Sprintf(format, args...)))
+	}
+}
+
+// warn tells of something that may be a mistake in the options, once.
+func (a *auditor) warn(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if _, repeated := a.warned.LoadOrStore(text, true); !repeated {
+		a.tell("Warning: %s", text)
 	}
 }

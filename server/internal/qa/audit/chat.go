@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -45,9 +46,18 @@ func (t *tab) load() {
 		t.fail(fmt.Errorf("the page could not be loaded (HTTP %d)", response.Status))
 	}
 	t.awaitStill()
+	t.warnIfLedAway()
 	for _, selector := range t.a.Clicks {
 		t.click(selector)
 		t.awaitStill()
+	}
+}
+
+// warnIfLedAway names the page that has taken the place of the one that was asked for, such as a sign-in.
+func (t *tab) warnIfLedAway() {
+	place := func(u *url.URL) string { return u.Scheme + "://" + u.Host + strings.TrimSuffix(u.Path, "/") }
+	if now, err := url.Parse(perform(t, chromedp.Evaluate[string]("location.href"))); err == nil && t.err == nil && !strings.EqualFold(place(now), place(t.a.URL)) {
+		t.a.warn("the address led to %s://%s%s; if that is a sign-in, give --storage-state", now.Scheme, now.Host, hidePath(t.a.secrets.hide(now.Path)))
 	}
 }
 
@@ -176,6 +186,10 @@ func (t *tab) ready() bool {
 	})
 	if t.now.Prompt == nil {
 		t.fail(errGone)
+		return false
+	}
+	for _, flag := range t.now.Prompt.Unmatched {
+		t.a.warn("nothing matches %s while the prompt is open", flag)
 	}
 	return t.err == nil
 }

@@ -48,6 +48,8 @@ type prompt struct {
 	Lines  []string
 	// Gauges has a reading for each bar and long animation in it.
 	Gauges []string
+	// Unmatched has --deny and --allow, each with its selector, if they name nothing in the page.
+	Unmatched []string
 }
 
 // The kinds of part. Any other is a field or a control of which nothing is known.

@@ -66,6 +66,14 @@ function problemWith(flag, selector) {
   }
 }
 
+/** The flags for Deny and Allow, each with its selector, that name nothing in the page. */
+function unmatchedAnswers() {
+  return /** @type {const} */ (["deny", "allow"]).flatMap((flag) => {
+    const selector = selectors[flag];
+    return selector && !seen.items.some((item) => item.matches(selector)) ? [`--${flag} ${selector}`] : [];
+  });
+}
+
 function describePrompt() {
   if (!seen.prompt) return null;
   const { boxes, dialog, denies, allows, others } = seen.prompt;
@@ -74,7 +82,7 @@ function describePrompt() {
   return {
     role: roleOf(box), name: nameOf(box), dialog, native: box.matches("dialog:modal"), others: others.length,
     denies: denies.map(answer), allows: allows.map(answer), lines: clip(boxes.flatMap((item) => linesOf(item))),
-    gauges: seen.items.filter(inPrompt).flatMap(gaugesOf),
+    gauges: seen.items.filter(inPrompt).flatMap(gaugesOf), unmatched: unmatchedAnswers(),
   };
 }
 
