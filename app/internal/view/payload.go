@@ -94,12 +94,28 @@ func (m *Model) saidOr(phrase *words.Phrase, plain string) string {
 	return m.Catalogue.SayBare(*phrase)
 }
 
-// markedPhrase is marked for a sentence. The isolates that the catalogue itself adds get no marks.
+// markedPhrase is marked for a sentence. What the language itself adds, such as isolates or the no-break
+// space in an amount of money, is no cause for marks.
 func (m *Model) markedPhrase(phrase words.Phrase) []ui.UI {
-	if bare := m.Catalogue.SayBare(phrase); describe.Marked(bare) != bare {
-		return marked(bare)
+	if hasUnseen(phrase) {
+		return marked(m.Catalogue.SayBare(phrase))
 	}
 	return []ui.UI{ui.Text(m.Catalogue.Say(phrase))}
+}
+
+// hasUnseen reports whether a phrase's text or any of its values has a character that needs a mark.
+func hasUnseen(phrase words.Phrase) bool {
+	for _, value := range phrase.Args {
+		if describe.Marked(value) != value {
+			return true
+		}
+	}
+	for _, part := range phrase.Parts {
+		if hasUnseen(part) {
+			return true
+		}
+	}
+	return describe.Marked(phrase.Text) != phrase.Text
 }
 
 func (m *Model) piece(piece wire.Piece) ui.UI { return m.pieceUpTo(piece, true) }

@@ -24,3 +24,18 @@ func TestAPhraseIsShownInPlaceOfThePlainTextBesideIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueIsMarkedAndTheLanguagesOwnSpaceIsNot(t *testing.T) {
+	m := &Model{Catalogue: words.Catalogue{Messages: map[string]words.Message{"covers": {"other": "Couvre\u00a0: {target}"}}}}
+	covers := func(target string) words.Phrase { return words.New("covers", "target", target) }
+	for want, phrase := range map[string]words.Phrase{
+		"Couvre\u00a0: a.txt": covers("a.txt"),
+		"⟨U+202E⟩":            covers("a\u202e.txt"),
+		"⟨U+200B⟩":            words.New("covers").With("target", covers("a\u200b.txt")),
+		"⟨U+2066⟩":            words.Plain("a\u2066.txt"),
+	} {
+		if html := ui.HTMLString(el("p", nil, m.markedPhrase(phrase)...)); !strings.Contains(html, want) {
+			t.Errorf("want %q in %q", want, html)
+		}
+	}
+}
