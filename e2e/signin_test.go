@@ -57,6 +57,22 @@ func TestNothingOfOneUserStaysForTheNext(t *testing.T) {
 	chat.Expect(Armed, InTranscript("mine"))
 }
 
+func TestAPermissionWritesMoneyAsItsQuestionDoes(t *testing.T) {
+	t.Parallel()
+	const covers = "Bestellung A-1042 erstatten, bis zu weiteren $\u00a049,99" // as Austria writes it
+	chat := signedIn(t, &atomic.Bool{})
+	chat.Expect(Connected)
+	chat.Send("refund")
+	chat.Expect(Armed, Titled("$\u00a049,99 für Bestellung A-1042 erstatten?"))
+	chat.TabTo("In diesem Chat nicht mehr fragen")
+	chat.Press(Space)
+	chat.Expect(InDialog("Gilt für: " + covers))
+	chat.Allow("Erlauben")
+	chat.Expect(State("idle"))
+	chat.ChooseAbove("Berechtigungen")
+	chat.Until(fmt.Sprintf(`root.textContent.includes(%q)`, covers))
+}
+
 func TestASignInServiceThatIsDownIsSaidAndTriedAgain(t *testing.T) {
 	t.Parallel()
 	var down atomic.Bool

@@ -50,6 +50,9 @@ func (p Permission) withAmountLeft() words.Phrase {
 	if !ok || p.Left == "" {
 		return p.Covers
 	}
+	if money, written := p.Covers.Parts["amount"]; written {
+		return p.Covers.With("amount", words.Money(p.Left, money.Args["currency"]))
+	}
 	covers := words.Phrase{Key: p.Covers.Key, Args: maps.Clone(p.Covers.Args)}
 	covers.Args["amount"] = p.Left
 	if _, currency, ok := strings.Cut(amount, " "); ok {

@@ -54,6 +54,10 @@ func (t *Tool) reword(p *Prepared, arguments string) {
 		fields[field.Name] = field.Value
 	}
 	p.Call.Sentence = t.fill(d.Sentence, fields, p.Spend, p.Call.Sentence)
+	// A permission writes its total as the sentence does, so that a dialog has one way to write money.
+	if money, written := p.Call.Sentence.Parts[t.Amount]; written && !p.Covers.IsZero() {
+		p.Covers = p.Covers.With("amount", money)
+	}
 	p.Call.Doing = t.fill(d.Doing, fields, p.Spend, p.Call.Doing)
 	for i, piece := range p.Call.Payload {
 		if label, ok := d.Labels[piece.Label]; ok && piece.Kind == wire.Value && piece.LabelSaid == nil {
