@@ -112,9 +112,10 @@ func (p *person) visit(ctx context.Context) (done bool) {
 			return false
 		}
 		chat.Deliver(frame)
-		event, _ := chat.Next()
-		if event.Type == wire.Refused || !p.settle(event) {
-			return false
+		for _, event := range chat.Drain() {
+			if event.Type == wire.Refused || !p.settle(event) {
+				return false
+			}
 		}
 		if p.pending == nil {
 			if posted = false; p.decide(ctx, chat) {

@@ -129,12 +129,14 @@ func (c *Client) Next() (wire.Event, bool) {
 	}
 }
 
-// Drain returns the events that have arrived, without waiting.
+// Drain returns the events that have arrived, without waiting. Like Next, it passes over Alive.
 func (c *Client) Drain() []wire.Event {
 	c.t.Helper()
 	var events []wire.Event
 	for frame, _ := c.take(); frame != nil; frame, _ = c.take() {
-		events = append(events, c.apply(frame))
+		if event := c.apply(frame); event.Type != wire.Alive {
+			events = append(events, event)
+		}
 	}
 	return events
 }
