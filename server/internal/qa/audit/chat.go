@@ -108,6 +108,9 @@ func (t *tab) write(text string) {
 		}
 		return problem != "" && time.Now().Before(end)
 	})
+	if len(t.a.Clicks) == 0 {
+		t.warnIfLedAway() // a script may have done that since the page was loaded
+	}
 	switch problem {
 	case "missing":
 		t.fail(fmt.Errorf("no composer was found in %s; name it with --composer, open the chat with --click, sign in with --storage-state, or if the chat is in a frame from another origin, audit the frame's URL", t.a.Timeout))

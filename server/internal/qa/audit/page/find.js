@@ -46,7 +46,8 @@ export function findComposer(items) {
   const scored = candidates.map((item) => {
     const name = `${item.computedName} ${item.getAttribute("placeholder")} ${item.id}`;
     const chatty = /messag|\bask|chat|prompt|compos|reply|question|\bsay\b/i.test(name);
-    const foreign = /search|filter|e-?mail|password|\bkey\b|token|\bname\b|username|\burl\b|system/i.test(name);
+    const signsIn = item.localName === "input" && !!item.closest("form")?.querySelector("input[type=password]");
+    const foreign = signsIn || /search|filter|e-?mail|password|\bkey\b|token|\bname\b|username|\burl\b|system/i.test(name);
     return { item, score: 4 * Number(chatty) - 4 * Number(foreign) + Number(item.localName !== "input") + Number(item === focused()) };
   });
   return scored.filter(({ score }) => score >= 0).sort((a, b) => a.score - b.score).at(-1)?.item ?? null;
