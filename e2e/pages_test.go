@@ -117,3 +117,28 @@ func TestAPageThatIsArrivingGrowsAndOutlastsTheSocket(t *testing.T) {
 	reply.Say(" The end.").End()
 	chat.Expect(State("idle"), InTranscript("Page 2 of 2"), InTranscript("More words. The end."), FocusOn("Next page"))
 }
+
+func TestNumbersAndDeepListsFitANarrowScreen(t *testing.T) {
+	t.Parallel()
+	var deep strings.Builder
+	for level := range 8 {
+		fmt.Fprintf(&deep, "%s- level %d\n", strings.Repeat("  ", level), level)
+	}
+	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 5000}]", "999. a\n999. b\n\nThen:\n\n1. c\n123456789. d\n\nAnd:\n\n"+deep.String()))
+	chat.Display(320, 568)
+	chat.Send("go")
+	chat.Expect(State("idle"), InTranscript("level 7"))
+	chat.Shoot("narrow-lists")
+	clipped := Eval[[]int](chat, `[...root.querySelectorAll("ol > li")].flatMap((item) => {
+		const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: getComputedStyle(item).font });
+		const number = item.value || item.parentNode.start + [...item.parentNode.children].indexOf(item);
+		const left = item.getBoundingClientRect().left - pen.measureText(number + ". ").width;
+		return left < root.querySelector("[role=log]").getBoundingClientRect().left ? [number] : [];
+	})`)
+	if len(clipped) > 0 {
+		t.Errorf("these numbers begin outside the transcript: %v", clipped)
+	}
+	if width := Eval[float64](chat, `[...root.querySelectorAll("ul")].at(-1).firstChild.getBoundingClientRect().width`); width < 120 {
+		t.Errorf("the deepest item has %.0f px", width)
+	}
+}

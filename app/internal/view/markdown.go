@@ -61,7 +61,7 @@ func (m *Model) node(node wire.Node) ui.UI {
 	case "li":
 		return el("li", attrs{"class", textIf(node.Continues, "yc-continues"), "value", node.Attr, "dir", direction(node)}, children...)
 	case "ol":
-		return el("ol", attrs{"start", node.Attr, "dir", direction(node)}, children...)
+		return el("ol", attrs{"start", node.Attr, "data-digits", strconv.Itoa(mostDigits(node)), "dir", direction(node)}, children...)
 	case "th", "td":
 		return el(node.Tag, attrs{"data-align", node.Attr, "dir", direction(node)}, children...)
 	case "table":
@@ -98,6 +98,19 @@ func (m *Model) node(node wire.Node) ui.UI {
 		}
 	}
 	return el("span", nil, children...)
+}
+
+// mostDigits is the length of the longest number in a numbered list.
+func mostDigits(list wire.Node) int {
+	number, _ := strconv.Atoi(cmp.Or(list.Attr, "1")) // the server wrote it
+	highest := 0
+	for _, item := range list.Children {
+		if written, err := strconv.Atoi(item.Attr); err == nil {
+			number = written
+		}
+		highest, number = max(highest, number), number+1
+	}
+	return len(strconv.Itoa(highest))
 }
 
 // hidesAddress reports whether a node is a relative link whose text is not its address.
