@@ -43,6 +43,22 @@ func TestAnEarlyEnterIsSentOnce(t *testing.T) {
 	h.is(`[...root.querySelectorAll("[part~=user] p")].map(p => p.textContent)`, `["prose"]`)
 }
 
+func TestReloadsBeforeTheWasmLoseNoTextAndSendNone(t *testing.T) {
+	h := newHost(t)
+	release := h.early(element)
+	h.Send("first")
+	h.Type("second")
+	for _, typed := range []string{"third", ""} {
+		h.Reload()
+		h.Expect(State("idle"))
+		h.TabTo("Message")
+		h.Type(typed)
+	}
+	release(true)
+	h.Expect(Connected, State("idle"), Draft("first\nsecond\nthird"))
+	h.is(`root.querySelectorAll("[part~=user]").length`, `0`)
+}
+
 func TestCallsBeforeTheWasmAreKept(t *testing.T) {
 	h := newHost(t)
 	release := h.holdWasm()

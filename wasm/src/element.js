@@ -53,6 +53,7 @@ export class YourcallChat extends Base {
   #name = "";
   #conversation = "";
   #onLanguage = () => this.#configure();
+  #onPageHide = () => this.#shell?.save(this.#storageKey("draft"));
 
   constructor() {
     super();
@@ -149,6 +150,7 @@ export class YourcallChat extends Base {
   connectedCallback() {
     if (!this.isConnected) return;
     languageListeners.add(this.#onLanguage);
+    addEventListener("pagehide", this.#onPageHide);
     if (!this.id) {
       // An element that is moved keeps its index, and with it its conversation.
       if (unnamedChats[this.#index]) for (this.#index = 0; unnamedChats[this.#index]; ) this.#index++;
@@ -170,6 +172,7 @@ export class YourcallChat extends Base {
 
   disconnectedCallback() {
     languageListeners.delete(this.#onLanguage);
+    removeEventListener("pagehide", this.#onPageHide);
     if (unnamedChats[this.#index] === this) unnamedChats[this.#index] = undefined;
     const api = this.#api;
     this.#api = this.#mount = undefined;
@@ -234,11 +237,18 @@ export class YourcallChat extends Base {
     // A browser that cannot tell loads at once.
     if (draftIn(this.#root).checkVisibility?.({ checkVisibilityCSS: true }) !== false) return true;
     try {
-      // The program's storage.go writes these keys.
-      return ["begun", "refusals"].some((key) => sessionStorage.getItem(`yourcall:${this.#address()}:${this.#name}:${key}`));
+      return ["begun", "refusals"].some((name) => sessionStorage.getItem(this.#storageKey(name)));
     } catch {
       return false; // site data is blocked
     }
+  }
+
+  /**
+   * The key under which the program's storage.go keeps something.
+   * @param {string} name
+   */
+  #storageKey(name) {
+    return `yourcall:${this.#address()}:${this.#name}:${name}`;
   }
 
   #wakeIfNeeded() {

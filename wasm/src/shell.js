@@ -72,6 +72,22 @@ export class Shell {
     return !!this.#failure;
   }
 
+  /**
+   * Stores the held message and the draft as the page goes, behind a draft from before the last reload.
+   * @param {string} key
+   */
+  save(key) {
+    try {
+      const earlier = sessionStorage.getItem(key) ?? "";
+      const text = [this.heldMessage, this.draft.value].filter(Boolean).join("\n");
+      sessionStorage.setItem(key, text.startsWith(earlier) ? text : `${earlier}${text && "\n"}${text}`);
+      // A page that comes back from the browser's history still holds them itself.
+      addEventListener("pageshow", () => sessionStorage.setItem(key, earlier), { once: true });
+    } catch {
+      // site data is blocked
+    }
+  }
+
   #holdMessage() {
     if (this.#failure || this.heldMessage || !this.draft.value.trim()) return;
     this.heldMessage = this.draft.value;

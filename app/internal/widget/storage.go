@@ -9,7 +9,8 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 )
 
-// What a widget stores. A tab that is reloaded after an upgrade still has these keys.
+// What a widget stores. A tab that is reloaded after an upgrade still has these keys. The loader writes
+// draftKey too, if the page goes before the program has started.
 const (
 	conversationKey = "conversation"
 	draftKey        = "draft"
