@@ -9,6 +9,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server"
 	"github.com/yourcall/yourcall/server/internal/store/pgtest"
+	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
 
 func TestMovingToADatabase(t *testing.T) {
@@ -38,6 +39,33 @@ func TestMovingToADatabase(t *testing.T) {
 	if code, _, problem := runCommand("log", "--since", "yesterday"); code != 2 || !strings.Contains(problem, "2026-01-31") {
 		t.Errorf("a time in words gave %d: %s", code, problem)
 	}
+}
+
+func TestATabThatOpensWhileTheDatabaseIsAwayIsToldToTryAgain(t *testing.T) {
+	database := pgtest.For(t, "fsync=off")
+	t.Setenv(databaseVariable, database.Database(t))
+	server := startServer(t, "--data", t.TempDir())
+	before := server.proposing("chat")
+	if err := database.Stop(); err != nil {
+		t.Fatal(err)
+	}
+	hello := func(conversation string) wire.Event {
+		event, _ := wiretest.Dial(t, server.url, nil, conversation, "").Next()
+		return event
+	}
+	for _, conversation := range []string{"chat", "new"} {
+		if event := hello(conversation); event.Type != wire.Refused || !event.Temporary || event.Problem.Key != "gate.journal" {
+			t.Errorf("%s: got %+v", conversation, event)
+		}
+	}
+
+	if err := database.Start(); err != nil {
+		t.Fatal(err)
+	}
+	waitUntil(t, "a snapshot", func() bool { return hello("chat").Type == wire.Snapshot })
+	after := server.open("chat")
+	after.Post(before.Allow(wire.Once))
+	after.Reach(wire.Idle)
 }
 
 func TestTheLogOfAJournalInFormat1IsReadInPlace(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
@@ -73,6 +74,15 @@ func (p process) proposing(conversation string) *wiretest.Client {
 	c.Post(wire.Request{Type: wire.Send, Text: "go"})
 	c.Reach(wire.AwaitingConfirm)
 	return c
+}
+
+func waitUntil(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) || t.Failed() {
+			t.Fatal("it never happened that", what)
+		}
+	}
 }
 
 func scriptFile(t testing.TB, yaml string) string {
