@@ -68,6 +68,17 @@ func TestThePagerFitsEachScreen(t *testing.T) {
 	chat.ChooseAbove("Continue on page 2")
 	chat.Expect(InTranscript("Page 2 of"))
 	chat.CheckLooks("pages")
+	chat.Display(320, 640)
+	for lang, first := range map[string]string{"en": "First page", "de": "Erste Seite", "es": "Primera página", "ja": "最初のページ", "ar": "الصفحة الأولى"} {
+		chat.Run(fmt.Sprintf(`document.documentElement.lang = %q`, lang))
+		chat.Expect(InTranscript(first))
+		chat.Shoot("pages-" + lang)
+		rows := Eval[int](chat, `new Set([...root.querySelectorAll(".yc-pager button")].map((button) => button.offsetTop)).size`)
+		clipped := Eval[bool](chat, `[...root.querySelectorAll(".yc-pager, .yc-pager button")].some((item) => item.scrollWidth > item.clientWidth)`)
+		if rows != 1 || clipped {
+			t.Errorf("%s: the buttons take %d rows; clipped: %t", lang, rows, clipped)
+		}
+	}
 }
 
 func TestAPageThatIsLateIsSaidToBe(t *testing.T) {
