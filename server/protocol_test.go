@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
@@ -29,14 +31,25 @@ func TestTheExchangesInTheManual(t *testing.T) {
 	url := mount(t, server.Config{Agent: scripted(t, blocks("yaml")[0][1]), Tools: []server.Tool{tool}, User: server.LocalUser})
 
 	var client *wiretest.Client
+	var overtook []wire.Event
+	// next is client.Next, but numbered events that overtake an expected acknowledgement wait for their turn.
+	next := func(acknowledgement bool) (event wire.Event) {
+		if !acknowledgement && len(overtook) > 0 {
+			event, overtook = overtook[0], overtook[1:]
+			return event
+		}
+		for event, _ = client.Next(); acknowledgement && event.Seq > 0; event, _ = client.Next() {
+			overtook = append(overtook, event)
+		}
+		return event
+	}
 	names, played := map[string]any{}, 0
 	for _, block := range blocks("exchange") {
 		for _, m := range regexp.MustCompile(`(?m)^(→|←) (.*(?:\n  .*)*)`).FindAllStringSubmatch(block[1], -1) {
 			played++
 			if m[1] == "←" {
 				var want, got any
-				event, _ := client.Next()
-				frame, _ := json.Marshal(event)
+				frame, _ := json.Marshal(next(strings.Contains(m[2], `"acknowledged"`)))
 				if json.Unmarshal([]byte(m[2]), &want) != nil || json.Unmarshal(frame, &got) != nil || !matches(want, got, names) {
 					t.Fatalf("the manual has\n%s\nbut the server sent\n%s", m[2], frame)
 				}
@@ -47,6 +60,12 @@ func TestTheExchangesInTheManual(t *testing.T) {
 			}
 			request := regexp.MustCompile(`\$\w+`).ReplaceAllStringFunc(m[2], func(name string) string { return names[name].(string) })
 			_ = client.Conn.WriteMessage(websocket.TextMessage, []byte(request))
+		}
+		// An exchange that ended while the server was at work would race with the next one.
+		const refused = wire.Phase("")
+		atRest := slices.Contains([]wire.Phase{refused, wire.Idle, wire.AwaitingConfirm}, client.State.Phase)
+		if !atRest || len(overtook) > 0 {
+			t.Fatalf("this exchange leaves out the server's last events, in the phase %s:\n%s", client.State.Phase, block[1])
 		}
 	}
 	if played < 30 {
