@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/yourcall/yourcall/app/words"
 	. "github.com/yourcall/yourcall/e2e/drive"
 	"github.com/yourcall/yourcall/e2e/puppet"
 )
@@ -69,9 +70,9 @@ func TestThePagerFitsEachScreen(t *testing.T) {
 	chat.Expect(InTranscript("Page 2 of"))
 	chat.CheckLooks("pages")
 	chat.Display(320, 640)
-	for lang, first := range map[string]string{"en": "First page", "de": "Erste Seite", "es": "Primera página", "ja": "最初のページ", "ar": "الصفحة الأولى"} {
+	for _, lang := range append(words.Languages(), "en") {
 		chat.Run(fmt.Sprintf(`document.documentElement.lang = %q`, lang))
-		chat.Expect(InTranscript(first))
+		chat.Expect(InTranscript(SayIn(t, lang)("pages.first")))
 		chat.Shoot("pages-" + lang)
 		rows := Eval[int](chat, `new Set([...root.querySelectorAll(".yc-pager button")].map((button) => button.offsetTop)).size`)
 		clipped := Eval[bool](chat, `[...root.querySelectorAll(".yc-pager, .yc-pager button")].some((item) => item.scrollWidth > item.clientWidth)`)

@@ -1,21 +1,11 @@
 package embed_test
 
 import (
-	"encoding/json"
 	"testing"
 
 	"github.com/yourcall/yourcall/app/words"
 	. "github.com/yourcall/yourcall/e2e/drive"
 )
-
-// sayIn returns a function that says a key in a shipped language.
-func sayIn(t *testing.T, code string) func(key string, pairs ...string) string {
-	var c words.Catalogue
-	if err := json.Unmarshal(words.Translation(code), &c.Messages); err != nil {
-		t.Fatal(err)
-	}
-	return func(key string, pairs ...string) string { return c.Say(words.New(key, pairs...)) }
-}
 
 func (h *host) openIn(lang, composer string) {
 	h.t.Helper()
@@ -29,7 +19,7 @@ func TestACallIsDeniedAndAllowedInEachLanguage(t *testing.T) {
 	t.Parallel()
 	for _, code := range words.Languages() {
 		t.Run(code, func(t *testing.T) {
-			h, say := newHost(t), sayIn(t, code)
+			h, say := newHost(t), SayIn(t, code)
 			h.openIn(code, say("composer.name"))
 			h.is(languagesFetched, `["yourcall-`+code+`.json"]`)
 			title := say("dialog.one", "sentence", say("tools.refund", "amount", "49.99", "currency", "USD", "order", "A-1042"))
@@ -138,7 +128,7 @@ func TestAPathKeepsItsOrderInAnArabicQuestion(t *testing.T) {
 }
 
 func TestAxeAndScreensInArabic(t *testing.T) {
-	h, say := newHost(t), sayIn(t, "ar")
+	h, say := newHost(t), SayIn(t, "ar")
 	h.openIn("ar", say("composer.name"))
 	h.CheckLooks("arabic-empty")
 	h.Send("refund")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/yourcall/yourcall/app/wire"
+	"github.com/yourcall/yourcall/server/internal/waittest"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
 
@@ -78,11 +79,7 @@ func (p process) proposing(conversation string) *wiretest.Client {
 
 func waitUntil(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) || t.Failed() {
-			t.Fatal("it never happened that", what)
-		}
-	}
+	waittest.Until(t, 3*time.Minute, what, holds)
 }
 
 func scriptFile(t testing.TB, yaml string) string {

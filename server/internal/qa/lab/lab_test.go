@@ -17,6 +17,7 @@ import (
 	"github.com/yourcall/yourcall/app/wire"
 	"github.com/yourcall/yourcall/server/internal/source/jitter"
 	"github.com/yourcall/yourcall/server/internal/source/replay"
+	"github.com/yourcall/yourcall/server/internal/waittest"
 	"github.com/yourcall/yourcall/server/internal/wiretest"
 )
 
@@ -208,7 +209,7 @@ func TestARunEndsAtItsLimitsAndIsRemoved(t *testing.T) {
 		"A run lasts at most 4 hours.": func(r *run, _ *window) { r.checkLimits(time.Now().Add(maxAge)) },
 		"It had no window for 10 minutes.": func(r *run, v *window) {
 			_ = v.conn.Close()
-			eventually(t, "the end", func() bool {
+			waittest.Until(t, 30*time.Second, "the run ended", func() bool {
 				r.checkLimits(time.Now().Add(maxIdle + time.Second))
 				return w.find(r.id) == nil
 			})
@@ -225,7 +226,7 @@ func TestARunEndsAtItsLimitsAndIsRemoved(t *testing.T) {
 		v.await("Response 1 began")
 		r.checkLimits(time.Now().Add(2 * maxIdle)) // it has a window, so this does nothing
 		pass(r, v)
-		eventually(t, "the run's folder to go", func() bool { return !exists(r.folder) })
+		waittest.Until(t, 30*time.Second, "the run's folder was gone", func() bool { return !exists(r.folder) })
 		if f, _ := r.frame(0); f.Status.Ended != want {
 			t.Errorf("it ended with %q, want %q", f.Status.Ended, want)
 		}
@@ -238,7 +239,7 @@ func TestAFullLabEndsOnlyARunWithNoWindow(t *testing.T) {
 	for range maxRuns {
 		w.window(w.run(""), "")
 	}
-	eventually(t, "the first run to go", func() bool { return !exists(left.folder) })
+	waittest.Until(t, 30*time.Second, "the first run was gone", func() bool { return !exists(left.folder) })
 	if code, page := w.ask("GET", "/lab", ""); code != http.StatusServiceUnavailable || !strings.Contains(page, "already has 16 runs") {
 		t.Errorf("a full lab gave %d", code)
 	}

@@ -171,12 +171,3 @@ func (v *window) expect(only kind, want ...string) {
 		v.t.Fatalf("the timeline has\n%q, want\n%q", got, want)
 	}
 }
-
-func eventually(t *testing.T, want string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain for %s", want)
-		}
-	}
-}

@@ -20,6 +20,7 @@ import (
 	"github.com/yourcall/yourcall/server/internal/store/pgtest"
 	"github.com/yourcall/yourcall/server/internal/store/sqlite"
 	"github.com/yourcall/yourcall/server/internal/store/storetest"
+	"github.com/yourcall/yourcall/server/internal/waittest"
 )
 
 func must(t *testing.T, err error) {
@@ -51,15 +52,6 @@ func working(conversation string, version int) *store.Change {
 	change := storetest.Say(conversation, version, "hi")
 	change.Wake = gate.AtOnce
 	return change
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("it never happened that", what)
-		}
-	}
 }
 
 func TestPostgres(t *testing.T) {
@@ -260,7 +252,7 @@ func limitingAtOnce(t *testing.T, url string) {
 func (s leased) commitBehind(t *testing.T, unfinished pgx.Tx, change *store.Change) error {
 	done := make(chan error, 1)
 	go func() { done <- s.Commit(change) }()
-	eventually(t, "the change waited or ended", func() bool {
+	waittest.Until(t, time.Minute, "the change waited or ended", func() bool {
 		return len(done) > 0 || s.One(`SELECT 1 FROM pg_locks WHERE NOT granted`, nil, new(int)) == nil
 	})
 	must(t, unfinished.Commit(t.Context()))
