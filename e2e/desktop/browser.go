@@ -76,6 +76,9 @@ func (b *Browser) awaitPage(t testing.TB) {
 // Open shows a page with the given body.
 func (b *Browser) Open(t testing.TB, body string) *Page {
 	t.Helper()
+	if len(b.loaded) > 0 {
+		t.Fatal("the browser has loaded a page that no test asked for")
+	}
 	old := b.socket
 	defer old.Close()
 	if err := old.WriteMessage(websocket.TextMessage, fmt.Appendf(nil, "location.replace(%q)", b.put(body))); err != nil {

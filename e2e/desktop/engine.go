@@ -55,6 +55,8 @@ func prepareFirefox(d *Desktop, proxy string) []string {
 		"browser.aboutwelcome.enabled": false, "browser.preonboarding.enabled": false, "termsofuse.bypassNotification": true,
 		"browser.shell.checkDefaultBrowser": false, "browser.startup.homepage_override.mstone": "ignore",
 		"security.sandbox.warn_unprivileged_namespaces": false, "browser.translations.enable": false,
+		// After five minutes, Firefox would load a visited page again, unseen, to take its picture. Orca announces that.
+		"browser.pagethumbnails.capturing_disabled": true,
 		// These only save work.
 		"browser.newtabpage.enabled": false, "browser.newtab.preload": false, "dom.ipc.processPrelaunch.enabled": false,
 	}
