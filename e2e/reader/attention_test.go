@@ -3,6 +3,9 @@
 package reader
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/yourcall/yourcall/e2e/desktop"
@@ -43,6 +46,38 @@ func TestOrcaHearsNoDeadAirAndNothingTwice(t *testing.T) {
 			c.Type("help me")
 			reply.Call("read_file", readPackage).End()
 			c.Hear("One tool proposed. Review when ready.")
+		})
+	}
+}
+
+// lagOnRequest makes Orca late for one change of a live region, as on a busy machine, each time a file is made.
+func lagOnRequest(path string) string {
+	return fmt.Sprintf(`
+import os, time, orca.liveregions
+on_time = orca.liveregions.LiveRegionManager.handleEvent
+def late(manager, event):
+    if os.path.exists(%[1]q):
+        os.remove(%[1]q)
+        time.sleep(0.35)
+    on_time(manager, event)
+orca.liveregions.LiveRegionManager.handleEvent = late`, path)
+}
+
+func TestAnOrcaThatLagsSaysEachRepeatOfAStatusOnce(t *testing.T) {
+	for _, engine := range []desktop.Engine{desktop.Chromium, desktop.Firefox} {
+		t.Run(engine.Name, func(t *testing.T) {
+			lag := filepath.Join(t.TempDir(), "lag")
+			c := startSession(t, engine, lagOnRequest(lag)).openChat(t)
+			c.send()
+			c.Hear("Still waiting.") // it comes once, and must not fall among the repeats
+			c.Type("help")
+			for range 4 {
+				if err := os.WriteFile(lag, nil, 0o600); err != nil {
+					t.Fatal(err)
+				}
+				c.Press("Return", "Your draft is kept.")
+			}
+			c.Press("Tab", "Stop") // a late repeat would come before this
 		})
 	}
 }

@@ -37,6 +37,8 @@ type status struct {
 	prose   *prose
 	waiting []utterance
 	text    string
+	// padded means that text is shown with a blank after it, and padNext that the next one must be.
+	padded, padNext bool
 	// transient means that all of text holds only in one state, and outdated that this state is over.
 	transient, outdated bool
 	// holdTimer runs while the text must not change. Unless strictHold is set, outdated text may.
@@ -79,7 +81,10 @@ func (s *status) stateChanged(e machine.Transition) {
 }
 
 func (s *status) set(text string) {
-	s.text = text
+	s.text, s.padded, s.padNext = text, s.padNext && text != "", false
+	if s.padded {
+		text += blank
+	}
 	s.node.Set("textContent", text)
 }
 
@@ -136,7 +141,10 @@ func (s *status) show(next []utterance) {
 	text := strings.Join(sentences, " ")
 	if text == s.text && text != "" {
 		// The same text again is no change to a screen reader, so the node is emptied first.
-		s.set(blank)
+		// Nothing may be put in meanwhile: an Orca that lags would read the sentence for that, too.
+		wasPadded := s.padded
+		s.set("")
+		s.padNext = !wasPadded
 		s.hold(minSentenceTime, true)
 		return
 	}
