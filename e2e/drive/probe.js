@@ -32,7 +32,7 @@
       const log = logOf(host);
       for (const { target, addedNodes, attributeName, oldValue } of records) {
         if (!(target instanceof Element)) continue;
-        if (target.matches("[role=status]") && addedNodes[0]?.textContent) log.said.push(addedNodes[0].textContent);
+        if (target.matches("[role=status]") && addedNodes[0]?.textContent) log.said.push(addedNodes[0].textContent.trimEnd());
         if (target.matches("dialog") && attributeName === "open" && oldValue === null) log.opened++;
       }
     }).observe(root, { subtree: true, childList: true, attributeFilter: ["open"], attributeOldValue: true });
@@ -90,7 +90,7 @@
       focus,
       connected: snapshots > n,
       state: host.getAttribute("data-state"),
-      status: text("[role=status]"),
+      status: text("[role=status]").trimEnd(), // a repeated sentence may end in a no-break space
       statuses: root.querySelectorAll("[role=status]").length,
       title: text("dialog[open] h2"),
       dialog: text("dialog:modal"),

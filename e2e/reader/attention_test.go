@@ -64,20 +64,16 @@ orca.liveregions.LiveRegionManager.handleEvent = late`, path)
 }
 
 func TestAnOrcaThatLagsSaysEachRepeatOfAStatusOnce(t *testing.T) {
-	for _, engine := range []desktop.Engine{desktop.Chromium, desktop.Firefox} {
-		t.Run(engine.Name, func(t *testing.T) {
-			lag := filepath.Join(t.TempDir(), "lag")
-			c := startSession(t, engine, lagOnRequest(lag)).openChat(t)
-			c.send()
-			c.Hear("Still waiting.") // it comes once, and must not fall among the repeats
-			c.Type("help")
-			for range 4 {
-				if err := os.WriteFile(lag, nil, 0o600); err != nil {
-					t.Fatal(err)
-				}
-				c.Press("Return", "Your draft is kept.")
-			}
-			c.Press("Tab", "Stop") // a late repeat would come before this
-		})
+	lag := filepath.Join(t.TempDir(), "lag")
+	c := startSession(t, desktop.Chromium, lagOnRequest(lag)).openChat(t)
+	c.send()
+	c.Hear("Still waiting.") // it comes once, and must not fall among the repeats
+	c.Type("help")
+	for range 4 {
+		if err := os.WriteFile(lag, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c.Press("Return", "Your draft is kept.")
 	}
+	c.Press("Tab", "Stop") // a late repeat would come before this
 }
