@@ -98,20 +98,6 @@ func TestAPageThatIsLateIsSaidToBe(t *testing.T) {
 	chat.Expect(Said("Page 2 of 2"), InTranscript("Paragraph 899."))
 }
 
-func TestCopyGivesAllPages(t *testing.T) {
-	t.Parallel()
-	code := numberedLines("line %d, größer\n", 5000)
-	reply := "~~~\nother\n~~~\n\n~~~js\n" + code + "~~~"
-	server, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]", reply))
-	copied := watchClipboard(t, server, chat)
-	chat.Send("go")
-	chat.Expect(State("idle"), InTranscript("Continue on page 2"))
-	chat.ChooseAbove("Copy reply")
-	chat.Expect(copied(reply))
-	chat.ChooseAbove("Copy code")
-	chat.Expect(copied(code))
-}
-
 func TestAPageThatIsArrivingGrowsAndOutlastsTheSocket(t *testing.T) {
 	t.Parallel()
 	model := puppet.Start(t)

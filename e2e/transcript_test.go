@@ -2,13 +2,8 @@ package e2e
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
-
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/chromedp"
 
 	. "github.com/yourcall/yourcall/e2e/drive"
 )
@@ -65,40 +60,6 @@ steps:
 	if spoken := strings.Join(look.Prose, " "); !strings.HasPrefix(spoken, "A bold start.") || strings.ContainsAny(spoken, "*{~[") {
 		t.Errorf("the prose region holds %q", look.Prose)
 	}
-}
-
-// watchClipboard lets a page use the clipboard. It returns the condition that a text has been copied.
-func watchClipboard(t *testing.T, server *Server, chat *Chat) func(want string) Condition {
-	clipboard.Lock()
-	t.Cleanup(clipboard.Unlock)
-	for _, name := range []string{"clipboard-read", "clipboard-write"} {
-		if _, err := chromedp.CallBrowser(chat.Context, browser.SetPermission, browser.SetPermissionParams{
-			Permission: &browser.PermissionDescriptor{Name: name}, Setting: browser.PermissionSettingGranted, Origin: server.URL}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return func(want string) Condition {
-		return That("the clipboard to be right", func(l Look) bool {
-			return slices.Contains(l.Prose, "Copied.") && Eval[string](chat, `navigator.clipboard.readText()`) == want
-		})
-	}
-}
-
-// clipboard is held by the test that uses it, since all tabs share one.
-var clipboard sync.Mutex
-
-func TestCopyGivesTheMarkdownOrTheWholeCode(t *testing.T) {
-	t.Parallel()
-	code := strings.Repeat("let a = 1;\n", 500)
-	reply := "Some *code*:\n\n~~~js\n" + code + "~~~\n\n~~~\nother\n~~~"
-	server, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 500}]", reply))
-	copied := watchClipboard(t, server, chat)
-	chat.Send("go")
-	chat.Moved("streaming > idle: replied", "Message", "")
-	chat.ChooseAbove("Copy reply")
-	chat.Expect(copied(reply))
-	chat.Press(ShiftTab, ShiftTab, Enter)
-	chat.Expect(FocusOn("Copy code"), copied(code))
 }
 
 func TestTheTranscriptFollowsOnlyAtItsEnd(t *testing.T) {

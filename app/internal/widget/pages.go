@@ -34,8 +34,6 @@ type pages struct {
 	turned int
 	// readOn is the button at a page's end that has asked for the next, and place what then gets focus.
 	readOn, place ui.Value
-	// abandon gives up the text that is on its way to the clipboard, if there is one.
-	abandon func()
 }
 
 func (p *pages) listen(c *controls) {
@@ -104,15 +102,7 @@ func (p *pages) announce(entry *transcript.Entry) {
 }
 
 func (p *pages) connected(s *socket) {
-	p.lost()
 	p.socket, p.asking, p.turned = s, false, -1
-}
-
-func (p *pages) lost() {
-	if p.abandon != nil {
-		p.abandon()
-		p.abandon = nil
-	}
 }
 
 // drawn follows each draw.
@@ -164,32 +154,4 @@ func (p *pages) show(n int, answer wire.Event) {
 		p.asking = false
 		p.drawn()
 	})
-}
-
-// read asks for a text that only the server has whole. It returns a promise of a Blob.
-func (p *pages) read(request wire.Request) ui.Value {
-	var resolve ui.Value
-	executor := ui.FuncOf(func(_ ui.Value, args []ui.Value) any {
-		resolve = args[0]
-		return nil
-	})
-	defer executor.Release()
-	promise, parts := p.window.Get("Promise").New(executor), p.window.Get("Array").New()
-	fail := func() { resolve.Invoke(nil) } // the clipboard refuses that; once resolved, it does nothing
-	p.lost()
-	if p.abandon = fail; !p.socket.synced {
-		fail()
-	}
-	var take func(wire.Event)
-	take = func(answer wire.Event) {
-		if answer.Source == nil {
-			fail()
-		} else if parts.Call("push", p.window.Get("Blob").New([]any{answer.Source.Text})); answer.Source.Last {
-			resolve.Invoke(p.window.Get("Blob").New(parts, map[string]any{"type": "text/plain"}))
-		} else {
-			p.socket.answers[answer.By] = take
-		}
-	}
-	p.socket.call(request, take)
-	return promise
 }

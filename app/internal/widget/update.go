@@ -26,6 +26,7 @@ type drawing struct {
 func (w *Widget) connected(s *socket, snapshot wire.Event) {
 	w.chats.socket = s
 	w.pages.connected(s)
+	w.copier.connected(s)
 	w.tools.connected(s, func() { w.receive(snapshot) })
 	w.chats.request()
 }
@@ -101,7 +102,7 @@ func (w *Widget) post(event machine.Event) {
 		}
 	case machine.Lost:
 		w.chats.lost()
-		w.pages.lost()
+		w.copier.lost()
 	case machine.Received:
 		if event.Type == wire.TextAdded && (event.Text == nil || event.Text.Unfinished == nil) {
 			w.redraw()

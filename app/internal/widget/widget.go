@@ -87,6 +87,7 @@ type Widget struct {
 	composer *composer
 	scroller *scroller
 	pages    *pages
+	copier   *copier
 	settings *settings
 	alerts   *alerts
 	chats    *chats
@@ -118,6 +119,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.composer = &composer{env: e, storage: w.storage}
 	w.scroller = &scroller{env: e, send: func(r wire.Request) { w.link.send(r) }}
 	w.pages = &pages{env: e, scroller: w.scroller, status: w.status, redraw: w.redraw}
+	w.copier = &copier{env: e, prose: w.prose}
 	w.alerts = newAlerts(e, newPresence(e, w.status))
 	w.settings = &settings{env: e, alerts: w.alerts}
 	w.chats = &chats{env: e, storage: w.storage}
@@ -130,10 +132,11 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	w.composer.listen(controls)
 	w.scroller.listen(controls)
 	w.pages.listen(controls)
+	w.copier.listen(controls)
 	w.settings.listen()
 	handleHeader(e, controls, w.settings, w.chats, w.open)
 	handleLinks(e, w.events, func() string { return w.config.Links })
-	handleEntries(e, controls, w.prose, w.pages)
+	handleEntries(e, controls)
 }
 
 // DialEarly opens a socket before Start, so that its handshake and the first draw take place together.
