@@ -140,3 +140,25 @@ func TestNumbersAndDeepListsFitANarrowScreen(t *testing.T) {
 		t.Errorf("the deepest item has %.0f px", width)
 	}
 }
+
+func TestTheDialogRepeatsTheLinesOfALongBlockAsWritten(t *testing.T) {
+	t.Parallel()
+	const lines = 900
+	for name, c := range map[string]struct{ head, line, said string }{
+		"table":        {"| N | Name |\n|---|---|\n", "| %d | a name |\n", "%d, a name\n"},
+		"quoted table": {"> | N | Name |\n> |---|---|\n", "> | %d | a name |\n", "%d, a name\n"},
+		"list":         {"", "- item %d\n", "• item %d\n"},
+		"quotation":    {"", "> Line %d.\n>\n", "Line %d.\n"},
+		"code":         {"~~~\n", "line %d\n", "line %d\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000, calls: [%s]}]", c.head+numberedLines(c.line, lines), write))
+			chat.Send("go")
+			chat.Expect(State("awaiting_confirm"), InDialog("899"))
+			said := strings.TrimPrefix(Eval[string](chat, `root.querySelector(".yc-said blockquote").textContent`), "… ")
+			if !strings.HasSuffix(numberedLines(c.said, lines), said+"\n") {
+				t.Errorf("the agent is quoted as:\n%s", said)
+			}
+		})
+	}
+}

@@ -54,11 +54,21 @@ func tailOf(blocks []wire.Node, limit int) (tail string, cut bool) {
 	at := len(blocks)
 	for ; at > 0 && len(runes) <= limit; at-- {
 		block := blocks[at-1]
-		runes = append([]rune(textIf(!block.Continues, "\n")+plainText(block)), runes...)
+		runes = append([]rune(textIf(!continuesLine(block), "\n")+plainText(block)), runes...)
 	}
 	runes = []rune(strings.TrimSpace(string(runes)))
 	extra := max(0, len(runes)-limit)
 	return string(runes[extra:]), at > 0 || extra > 0
+}
+
+// continuesLine reports whether a block starts in the middle of a line. A later part of a list or a
+// quotation may just as well start with a new item or paragraph.
+func continuesLine(block wire.Node) bool {
+	return block.Continues && (len(block.Children) == 0 || isInline(block.Children[0]) || continuesLine(block.Children[0]))
+}
+
+func isInline(node wire.Node) bool {
+	return slices.Contains([]string{"", "em", "strong", "del", "code", "a", "link", "br", "ltr", "math", "mark", "image"}, node.Tag)
 }
 
 // plainText keeps a list's numbers and a table's rows, without which their words would run together.
@@ -69,8 +79,10 @@ func plainText(node wire.Node) string {
 	}
 	all := node.Text + textIf(node.Tag == "br", "\n")
 	for i, child := range node.Children {
-		switch child.Tag {
-		case "li":
+		switch {
+		case child.Tag == "thead" && node.Continues:
+			continue // each part of a long table repeats the header, which the agent wrote once
+		case child.Tag == "li":
 			marker := "• "
 			if written, err := strconv.Atoi(child.Attr); err == nil {
 				number = written - i
@@ -79,10 +91,9 @@ func plainText(node wire.Node) string {
 				marker = strconv.Itoa(number+i) + ". "
 			}
 			all += textIf(i > 0, "\n") + textIf(!child.Continues, marker)
-		case "th", "td":
+		case child.Tag == "th", child.Tag == "td":
 			all += textIf(i > 0, ", ")
-		case "", "em", "strong", "del", "code", "a", "link", "br", "ltr", "math", "mark", "image":
-		default:
+		case !isInline(child):
 			all += textIf(all != "", "\n")
 		}
 		struck := textIf(child.Tag == "del", "~~")
