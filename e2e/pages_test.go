@@ -162,3 +162,16 @@ func TestTheDialogRepeatsTheLinesOfALongBlockAsWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestAQuestionWaitsWhileAPageNumberIsTyped(t *testing.T) {
+	t.Parallel()
+	_, chat := play(t, fmt.Sprintf("steps: [{say: %q, chunk: 9000}]\nturns: [{when: save, steps: [{calls: [%s]}]}]", numberedLines("Paragraph %d.\n\n", 900), write))
+	chat.Send("go")
+	chat.Expect(State("idle"), InTranscript("Page 1 of 2"))
+	chat.Walk(ShiftTab, "Go to page")
+	chat.Type("2")
+	chat.Run(`host.send("save")`)
+	chat.Expect(State("awaiting_review"), FocusOn("Go to page"))
+	chat.Press(Enter)
+	chat.Expect(Said("Page 2 of 2"), State("awaiting_review"))
+}

@@ -81,3 +81,27 @@ func TestRegisteringAToolNeitherLoadsAHiddenChatNorWaitsForIt(t *testing.T) {
 	h.Run(`void (box.hidden = false)`)
 	h.Until(`window.refusal?.includes('tool "refund"')`)
 }
+
+func TestAnInvisibleChatAsksAsAHiddenOneDoes(t *testing.T) {
+	h := newHost(t)
+	h.open(`<div id="box">` + element + `</div>`)
+	propose(h.Chat)
+	h.Run(`void (box.style.visibility = "hidden")`)
+	h.Expect(State("cancelled"), Closed)
+	h.Run(`host.send("refund")`)
+	h.Expect(State("awaiting_review"), Closed)
+	h.Run(`void (box.style.visibility = "")`)
+	h.Choose("Review")
+	h.Expect(asking...)
+	h.ran(0)
+}
+
+func TestAskOpensOnAnInvisiblePage(t *testing.T) {
+	h := newHost(t)
+	h.openAsk(search)
+	h.Run(`void (document.body.style.visibility = "hidden")`)
+	h.ask(deletion)
+	h.Expect(asking...)
+	h.Allow("Allow")
+	h.verdicts(yes)
+}

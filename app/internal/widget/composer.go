@@ -19,7 +19,7 @@ type composer struct {
 
 func (c *composer) listen(controls *controls) {
 	controls.handle("send", func(press) {
-		if c.model.Machine.State.Resting() {
+		if c.model.Machine.State != machine.AwaitingReview { // there only Enter stands for Review
 			c.submit()
 		}
 	})
@@ -131,12 +131,12 @@ const editable = `:read-write, select, iframe`
 // wouldInterrupt reports whether a dialog that opened now would take keys that are meant for something
 // else. So would one in a chat that the host has hidden: unseen, it still makes the page inert.
 func (c *composer) wouldInterrupt() bool {
-	if c.model.Machine.TypesAhead() && c.text() != "" || !isRendered(c.root) {
+	if c.model.Machine.TypesAhead() && c.text() != "" || c.chatHidden() {
 		return true
 	}
-	active := c.deepFocus()
-	if c.focused().Truthy() || !active.Truthy() {
-		return false
+	if own := c.focused(); own.Truthy() {
+		return own.Call("matches", ".yc-pager input").Bool()
 	}
-	return active.Call("matches", editable).Bool() || active.Call("closest", ".yc-dialog").Truthy()
+	active := c.deepFocus()
+	return active.Truthy() && (active.Call("matches", editable).Bool() || active.Call("closest", ".yc-dialog").Truthy())
 }

@@ -35,6 +35,8 @@ func (d *dialog) watchLayout() {
 		}
 	}, map[string]any{"threshold": visibleShare})
 	d.resized = d.observer("ResizeObserver", func(ui.Value) { d.after(0, d.placeAllow) })
+	// A change of visibility resizes nothing, but the style sheet's sensor has a transition for it.
+	d.on(d.root, "transitionend", func(ui.Value) { d.placeAllow() })
 }
 
 func (d *dialog) markRead(payload ui.Value, event machine.Read) {
@@ -65,8 +67,8 @@ func (d *dialog) observe() {
 // placeAllow sets Allow beside Deny when all of the content is on screen. Otherwise Allow stays at the
 // end of what scrolls, so that the way to it leads through the payload.
 func (d *dialog) placeAllow() {
-	if d.isOpen && !isRendered(d.element) {
-		// The host has hidden the widget. Left open, the dialog would keep the whole page inert.
+	if d.isOpen && (!isRendered(d.element) || !d.model.DialogOnly && d.chatHidden()) {
+		// Left open, the dialog of a hidden widget would keep the whole page inert.
 		d.post(machine.Denied{})
 		return
 	}

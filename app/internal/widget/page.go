@@ -190,6 +190,12 @@ func isRendered(element ui.Value) bool {
 	return element.Call("getClientRects").Length() > 0
 }
 
+// chatHidden reports whether the host has hidden the chat. Its dialog cannot tell, since a modal one
+// stays visible inside an element that is not.
+func (p *page) chatHidden() bool {
+	return !isRendered(p.root) || p.window.Call("getComputedStyle", p.root).Get("visibility").String() != "visible"
+}
+
 // language returns the nearest lang attribute, which may be outside a shadow root of the host's.
 func (p *page) language() string {
 	for element := p.host; element.Truthy(); element = element.Call("getRootNode").Get("host") {
