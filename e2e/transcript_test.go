@@ -114,3 +114,29 @@ func TestALargePayloadIsWholeInTheDialogAndAfterwards(t *testing.T) {
 	chat.ChooseAbove("Write out.txt Allowed once · write_file…")
 	chat.Until(whole("[role=log]"))
 }
+
+func TestTheComposerWhileTheAgentWorks(t *testing.T) {
+	t.Parallel()
+	const kept = "The agent is still at work. Your draft is kept."
+	_, chat := play(t, "steps: [{say: [Once upon a time, pause: 1h]}]")
+	chat.Display(320, 568)
+	chat.Send("go")
+	chat.Expect(State("streaming"), InTranscript("Once upon a time"))
+	chat.Shoot("narrow-busy")
+	if Eval[bool](chat, `root.activeElement.scrollHeight > root.activeElement.clientHeight`) {
+		t.Error("the placeholder has a second line, which is cut off")
+	}
+
+	chat.Type("draft")
+	chat.Click("[data-do=send]") // a phone has no other way to try
+	chat.Expect(Status(kept), Draft("draft"))
+
+	chat.Walk(ShiftTab, "Message")
+	chat.Press(Enter, Enter, Enter, Enter, Enter)
+	chat.Choose("Stop")
+	for _, said := range chat.Expect(Said("Generation stopped.")).Said {
+		if strings.Count(said, kept) > 1 {
+			t.Errorf("the status said %q", said)
+		}
+	}
+}

@@ -138,7 +138,7 @@ func (s *status) show(next []utterance) {
 			sentences, transient = append(sentences, sentence), transient && say.Transient
 		}
 	}
-	text := strings.Join(sentences, " ")
+	text := strings.Join(slices.Compact(sentences), " ") // several quick presses may each have queued the same one
 	if text == s.text && text != "" {
 		// The same text again is no change to a screen reader, so the node is emptied first.
 		// Nothing may be put in meanwhile: an Orca that lags would read the sentence for that, too.
