@@ -67,7 +67,7 @@ func (d *dialog) observe() {
 // placeAllow sets Allow beside Deny when all of the content is on screen. Otherwise Allow stays at the
 // end of what scrolls, so that the way to it leads through the payload.
 func (d *dialog) placeAllow() {
-	if d.isOpen && (!isRendered(d.element) || !d.model.DialogOnly && d.chatHidden()) {
+	if d.isOpen && (!isRendered(d.element) || d.chatHidden()) {
 		// Left open, the dialog of a hidden widget would keep the whole page inert.
 		d.post(machine.Denied{})
 		return
