@@ -15,8 +15,6 @@ import (
 type chats struct {
 	*env
 	storage *storage
-	// socket is the one that had the latest snapshot.
-	socket *socket
 	// waiting is those who have asked for the list.
 	waiting []func(list []wire.Conversation, problem *words.Phrase)
 	// opened has the IDs of the anonymous user's chats that this tab has shown, the latest last.

@@ -8,7 +8,6 @@ import (
 	"github.com/yourcall/yourcall/app/internal/machine"
 	"github.com/yourcall/yourcall/app/internal/transcript"
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/app/words"
 )
 
 const (
@@ -23,8 +22,6 @@ const (
 type copier struct {
 	*env
 	prose *prose
-	// socket is the one that had the latest snapshot.
-	socket *socket
 	// current is the copy that is under way, or nil.
 	current *copying
 	// marked is the button that shows a result, until markTimer.
@@ -57,11 +54,6 @@ func (c *copier) listen(controls *controls) {
 	}
 }
 
-func (c *copier) connected(s *socket) {
-	c.lost()
-	c.socket = s
-}
-
 // lost gives up a text that is on its way, since no more of it will come.
 func (c *copier) lost() {
 	if c.current != nil && c.current.reject != nil {
@@ -69,8 +61,6 @@ func (c *copier) lost() {
 		c.after(0, func() { c.announce("copy.unanswered") }) // after the news of the connection
 	}
 }
-
-func (c *copier) announce(key string) { c.post(machine.Announced{Phrase: words.New(key)}) }
 
 // copy writes the text at hand, or asks for it if the reply has several pages.
 func (c *copier) copy(button ui.Value, entry *transcript.Entry, request wire.Request, text func() string) {
@@ -115,15 +105,16 @@ func (c *copier) fetch(this *copying, request wire.Request) ui.Value {
 			c.post(machine.Announced{Phrase: *answer.Problem})
 		case answer.Source == nil:
 			c.lost()
-		case answer.Source.Last:
-			c.cancel(this.timer)
-			this.reject = nil
-			parts.Call("push", answer.Source.Text)
-			resolve.Invoke(c.window.Get("Blob").New(parts, map[string]any{"type": "text/plain"}))
 		default:
 			parts.Call("push", c.window.Get("Blob").New([]any{answer.Source.Text}))
-			c.socket.answers[answer.By] = take
-			c.awaitPart(this)
+			if !answer.Source.Last {
+				c.socket.answers[answer.By] = take
+				c.awaitPart(this)
+				return
+			}
+			c.cancel(this.timer)
+			this.reject = nil
+			resolve.Invoke(c.window.Get("Blob").New(parts, map[string]any{"type": "text/plain"}))
 		}
 	}
 	c.socket.call(request, take)

@@ -11,7 +11,6 @@ import (
 	"github.com/yourcall/yourcall/app/internal/transcript"
 	"github.com/yourcall/yourcall/app/internal/view"
 	"github.com/yourcall/yourcall/app/wire"
-	"github.com/yourcall/yourcall/app/words"
 )
 
 // growingPause is the time between two requests for a page that is still arriving.
@@ -24,8 +23,6 @@ type pages struct {
 	status   *status
 	redraw   func()
 
-	// socket is the one that had the latest snapshot.
-	socket *socket
 	// asking means that a page is on its way.
 	asking bool
 	// slow is the timer that says so, if the page that the reader turned to is late.
@@ -71,7 +68,7 @@ func entryAround(e *env, element ui.Value) *transcript.Entry {
 
 func (p *pages) turn(entry *transcript.Entry, page int) {
 	if p.model.Machine.Link != machine.Online {
-		p.post(machine.Announced{Phrase: words.New("status.unavailable")})
+		p.announce("status.unavailable")
 		return
 	}
 	entry.Turn(page)
@@ -79,15 +76,15 @@ func (p *pages) turn(entry *transcript.Entry, page int) {
 	p.cancel(p.slow)
 	p.slow = p.after(machine.SlowTime, func() {
 		if p.turned == entry.N && p.model.Machine.Link == machine.Online {
-			p.post(machine.Announced{Phrase: words.New("status.slow")})
+			p.announce("status.slow")
 		}
 	})
 	p.fetch()
 }
 
-// announce tells the reader of the page that they turned to. From the end of the page before, it takes
+// announcePage tells the reader of the page that they turned to. From the end of the page before, it takes
 // them to its start.
-func (p *pages) announce(entry *transcript.Entry) {
+func (p *pages) announcePage(entry *transcript.Entry) {
 	p.turned = -1
 	p.scroller.hold()
 	// Safari gives no focus to a button that is clicked.
@@ -101,9 +98,7 @@ func (p *pages) announce(entry *transcript.Entry) {
 	}
 }
 
-func (p *pages) connected(s *socket) {
-	p.socket, p.asking, p.turned = s, false, -1
-}
+func (p *pages) connected() { p.asking, p.turned = false, -1 }
 
 // drawn follows each draw.
 func (p *pages) drawn() {
@@ -144,7 +139,7 @@ func (p *pages) show(n int, answer wire.Event) {
 		p.post(machine.Announced{Phrase: *answer.Problem})
 	case page == nil || !p.model.Transcript.ShowPage(*page):
 	case p.turned == n:
-		p.announce(entry)
+		p.announcePage(entry)
 	default:
 		if p.redraw(); page.Index == page.Count-1 {
 			pause = growingPause

@@ -24,9 +24,9 @@ type drawing struct {
 
 // connected takes the first snapshot of a connection.
 func (w *Widget) connected(s *socket, snapshot wire.Event) {
-	w.chats.socket = s
-	w.pages.connected(s)
-	w.copier.connected(s)
+	w.env.socket = s
+	w.pages.connected()
+	w.copier.lost()
 	w.tools.connected(s, func() { w.receive(snapshot) })
 	w.chats.request()
 }

@@ -54,7 +54,12 @@ type env struct {
 	post func(machine.Event)
 	// changed has the view drawn again, after a part has changed the model itself.
 	changed func()
+	// socket is the one that had the latest snapshot.
+	socket *socket
 }
+
+// announce has the status say a sentence that holds only in the present state.
+func (e *env) announce(key string) { e.post(machine.Announced{Phrase: words.New(key)}) }
 
 // Widget is one chat, or one dialog used alone.
 type Widget struct {
@@ -66,6 +71,7 @@ type Widget struct {
 	early ui.Value
 
 	page      *page
+	env       *env
 	config    Config
 	language  string
 	user      string // as the server last named them
@@ -105,6 +111,7 @@ func (w *Widget) Start(root, host ui.Value, draw func(then func())) {
 	host.Call("setAttribute", "data-state", string(machine.Idle))
 
 	e := &env{page: w.page, model: &w.Model, post: w.post, changed: w.changed}
+	w.env = e
 	focusMoving := func() bool { return w.focus.detour != nil }
 	w.storage = &storage{window: w.page.window}
 	w.prose = &prose{page: w.page}
