@@ -93,6 +93,12 @@ func TestACopyThatNeedsAFailingServerSaysSoAndLeavesTheClipboardAlone(t *testing
 		}
 		chat.TabTo("Copy reply")
 	}
+	copyUntilLate := func() {
+		t.Helper()
+		link.Hold()
+		chat.Press(Enter)
+		chat.Expect(Status(late))
+	}
 
 	t.Log("the socket is lost on the way, and Copy is then pressed offline")
 	link.Hold()
@@ -119,9 +125,7 @@ func TestACopyThatNeedsAFailingServerSaysSoAndLeavesTheClipboardAlone(t *testing
 	}
 
 	t.Log("another reply is copied meanwhile")
-	link.Hold()
-	chat.Press(Enter)
-	chat.Expect(Status(late))
+	copyUntilLate()
 	chat.Press(ShiftTab)
 	chat.ChooseAbove("Copy reply")
 	chat.Until(`root.activeElement.dataset.result === "Copied."`)
@@ -130,9 +134,7 @@ func TestACopyThatNeedsAFailingServerSaysSoAndLeavesTheClipboardAlone(t *testing
 	stillHolds("Short.", "Next page", "Page 2 of 2")
 
 	t.Log("a selection is copied meanwhile")
-	link.Hold()
-	chat.Press(Enter)
-	chat.Expect(Status(late))
+	copyUntilLate()
 	chat.TabTo("Message")
 	chat.Type("draft")
 	chat.Run(`(root.activeElement.select(), document.execCommand("copy"))`)
@@ -140,9 +142,7 @@ func TestACopyThatNeedsAFailingServerSaysSoAndLeavesTheClipboardAlone(t *testing
 	stillHolds("draft", "Previous page", "Page 1 of 2")
 
 	t.Log("the answer is late, but comes")
-	link.Hold()
-	chat.Press(Enter)
-	chat.Expect(Status(late))
+	copyUntilLate()
 	link.Release()
 	chat.Expect(Status("Copied."))
 	if got := pasted(chat); got != long {

@@ -10,6 +10,12 @@
     return log;
   };
 
+  /**
+   * A repeated status may end in one no-break space.
+   * @param {string} status
+   */
+  const unpadded = (status) => status.replace(/\u00a0$/, "");
+
   const focused = () => {
     let element = document.activeElement;
     while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
@@ -32,7 +38,7 @@
       const log = logOf(host);
       for (const { target, addedNodes, attributeName, oldValue } of records) {
         if (!(target instanceof Element)) continue;
-        if (target.matches("[role=status]") && addedNodes[0]?.textContent) log.said.push(addedNodes[0].textContent.trimEnd());
+        if (target.matches("[role=status]") && addedNodes[0]?.textContent) log.said.push(unpadded(addedNodes[0].textContent));
         if (target.matches("dialog") && attributeName === "open" && oldValue === null) log.opened++;
       }
     }).observe(root, { subtree: true, childList: true, attributeFilter: ["open"], attributeOldValue: true });
@@ -90,7 +96,7 @@
       focus,
       connected: snapshots > n,
       state: host.getAttribute("data-state"),
-      status: text("[role=status]").trimEnd(), // a repeated sentence may end in a no-break space
+      status: unpadded(text("[role=status]")),
       statuses: root.querySelectorAll("[role=status]").length,
       title: text("dialog[open] h2"),
       dialog: text("dialog:modal"),
